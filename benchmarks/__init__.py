@@ -1,0 +1,1 @@
+"""Timings of every feature beside its peer or baseline. Run `python -m benchmarks [AREA ...]`."""

@@ -1,0 +1,46 @@
+"""The `scoreproof` command. Each subcommand is a module here that defines `command`.
+
+A module imports what its work needs inside the command, so that `--help` answers at once.
+"""
+
+import sys
+from importlib import import_module
+from pkgutil import iter_modules
+from typing import Any
+
+import click
+
+from verify.cli._shared import BAD_INPUT
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [module.name for module in iter_modules(__path__) if not module.name.startswith("_")]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return (
+            import_module(f"{__name__}.{cmd_name}").command if cmd_name in self.list_commands(ctx) else None
+        )
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            sys.exit(130)
+        except ValueError as error:
+            from theorems.errors import InputError
+
+            if not isinstance(error, InputError):
+                raise
+            click.echo(f"scoreproof: {error}", err=True)
+            sys.exit(BAD_INPUT)
+
+
+@click.group(cls=_Commands, context_settings={"max_content_width": 100})
+@click.help_option("-h", "--help")
+@click.version_option(package_name="scoreproof")
+def main() -> None:
+    """Prove, derive and certify results about proper scoring rules.
+
+    Exit codes: 0 yes, 1 no, 2 bad input, 3 cannot tell.
+    """
