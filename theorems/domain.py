@@ -39,7 +39,7 @@ def domain_of(*exprs: sp.Basic) -> Domain:
             uses.setdefault(variable, set()).add(kind)
     kinds = {variable: _agreed(variable, uses[variable]) for variable in sorted(uses, key=str)}
     lengths = [size(variable) for variable, kind in kinds.items() if kind is Kind.PMV]
-    shared = dict.fromkeys(lengths[1:], lengths[0])
+    shared = {other: first for first in lengths[:1] for other in lengths[1:]}
     found = (substitute(condition, shared) for expr in exprs for condition in gather(expr, requirements))
     assumed = (condition for variable in kinds for condition in _assumed(variable))
     return Domain(kinds, conjuncts([*filterfalse(_is_trivial, found), *assumed]))

@@ -25,7 +25,7 @@ class Node(sp.Basic):
         if signature:
             cls.signature, cls.optional = signature, optional or 0
             for position, name in enumerate(signature):
-                setattr(cls, name, property(lambda self, at=position: (self.args[at:] or (None,))[0]))
+                setattr(cls, name, _argument(position))
 
     def __new__(cls, *args: Any) -> Self:
         if len(args) not in (len(cls.signature), len(cls.signature) - cls.optional):
@@ -193,6 +193,10 @@ def rebuild(expr: sp.Basic, args: list[sp.Basic]) -> sp.Basic:
 def logarithm(x: sp.Expr) -> sp.Expr:
     """The natural logarithm, with log 0 = -oo where sympy says complex infinity."""
     return -sp.oo if x == 0 else sp.log(x)
+
+
+def _argument(position: int) -> property:
+    return property(lambda node: node.args[position] if position < len(node.args) else None)
 
 
 def _mentions(expr: Any, variable: sp.Symbol) -> bool:
