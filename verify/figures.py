@@ -1,0 +1,53 @@
+"""Figures without pyplot, so that no window opens and no global state changes."""
+
+import io
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+from theorems.errors import InputError
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def new_figure(width: float = 7, height: float = 4) -> "Figure":
+    """An empty figure, with its size in inches. Call it before long work: it fails without matplotlib."""
+    try:
+        from matplotlib.figure import Figure
+    except ImportError:
+        raise InputError('plots need matplotlib; install it with: pip install ".[plot]"') from None
+    return Figure(figsize=(width, height), dpi=130, layout="constrained")
+
+
+def literal(text: str) -> str:
+    """A user's text as a label, in which matplotlib will not look for a formula."""
+    return text.replace("$", r"\$")
+
+
+def render(figure: "Figure", kind: str) -> bytes:
+    """The figure as the contents of a file of this kind, such as "png" or "svg"."""
+    figure.savefig(image := io.BytesIO(), format=kind)
+    return image.getvalue()
+
+
+def check_destination(path: str | Path) -> None:
+    """Refuse, before any long work, a plot that could not be drawn or saved."""
+    new_figure()
+    path = Path(path)
+    if path.suffix.lower() not in (".png", ".svg", ".pdf", ".jpg", ".jpeg", ".eps"):
+        raise InputError(f"cannot write {path}: its name must end in .png, .svg, .pdf, .jpg or .eps")
+    if not path.parent.is_dir():
+        raise InputError(f"cannot write {path}: there is no folder {path.parent}")
+
+
+def save_figure(figure: "Figure", path: str | Path) -> None:
+    """Write the figure in the format that the suffix names. The file appears whole or not at all."""
+    check_destination(path := Path(path))
+    image = render(figure, path.suffix[1:])
+    try:
+        with TemporaryDirectory(dir=path.parent) as folder:
+            (draft := Path(folder, path.name)).write_bytes(image)
+            draft.replace(path)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
