@@ -1,0 +1,67 @@
+"""Each stored formula as a claim, built when it is first asked for."""
+
+import re
+from collections.abc import Callable
+from functools import cache, partial
+
+import sympy as sp
+from sympy import Expr, oo
+
+from theorems import vocabulary as v
+from theorems.catalogue.closed_forms import families, windows
+from theorems.claim import Claim
+from theorems.vocabulary.node import Law
+
+y, a, b, shift, scale = sp.symbols("y a b shift scale")
+
+# The claims that the checker does not prove, with the step that each lacks.
+UNPROVED: dict[str, str] = {}
+
+
+def name_of(law: Law) -> str:
+    """The name under which the CRPS of laws of this shape is stored, if it is."""
+    if isinstance(law, v.Truncated | v.Censored):
+        side = "-below" if law.b == oo else "-above" if law.a == -oo else ""
+        return f"{type(law).__name__.lower()}-{name_of(law.law)}{side}"
+    if isinstance(law, v.Affine) and law.scale == 1:
+        return f"shifted-{name_of(law.law)}"
+    if isinstance(law, v.Ensemble) and law.weights is not None:
+        return "weighted-ensemble"
+    return re.sub("(?<=[a-z])(?=[A-Z])", "-", type(law).__name__).lower()
+
+
+def _generic(family: type) -> Law:
+    return family(*sp.symbols(list(family.signature)))
+
+
+@cache
+def formulas() -> dict[str, tuple[Law, Callable[[], Expr]]]:
+    """By name: a law with variables for its parameters, and what builds its CRPS at y."""
+    found: list[tuple[Law, Callable[[], Expr]]] = []
+    for family, formula in families.FORMULAS.items():
+        law = _generic(family)
+        found.append((law, partial(formula, *law.args, y)))
+    xs, weights = sp.symbols("xs weights")
+    found += [(law, partial(families.ensemble, law, y)) for law in (v.Ensemble(xs), v.Ensemble(xs, weights))]
+    for family in windows.PROFILES:
+        for window in (v.Truncated, v.Censored):
+            for ends in ((a, b), (a, oo), (-oo, b)):
+                law = window(_generic(family), *ends)
+                found.append((law, partial(windows.symmetric, law, y)))
+    gamma = _generic(v.Gamma)
+    shifted = v.Censored(v.Affine(gamma, shift, 1), a, oo)
+    found.append((shifted, partial(windows.censored_shifted_gamma, *gamma.args, shift, a, y)))
+    return {name_of(law): (law, build) for law, build in found}
+
+
+@cache
+def stored_claim(name: str) -> Claim:
+    law, build = formulas()[name]
+    missing = UNPROVED.get(name, "the proof is not written")
+    return Claim(
+        id=f"closed-form/crps-{name}",
+        title=f"The CRPS of {law}",
+        statement=sp.Eq(v.crps(law, y), build(), evaluate=False),
+        expected="supported" if missing else "proved",
+        missing=missing,
+    )

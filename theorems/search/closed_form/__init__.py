@@ -1,0 +1,1 @@
+"""The search for closed forms: it cuts an integral into pieces and finds an antiderivative on each."""

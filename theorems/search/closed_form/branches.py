@@ -1,0 +1,29 @@
+"""Formulas with branches."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import sympy as sp
+
+from theorems.vocabulary.node import Node, rebuild, substitute
+
+LARGEST_EXPANDED = 200  # sympy writes out gamma(n) and 2**n in full
+
+
+def specialise(expr: sp.Basic, values: Mapping[Any, sp.Basic]) -> sp.Basic:
+    """`substitute`, but a branch that the values rule out is never built, as it may divide by zero."""
+    if isinstance(expr, sp.Piecewise):
+        branches = []
+        for value, condition in expr.args:
+            if (holds := specialise(condition, values)) is not sp.false:
+                branches.append((specialise(value, values), holds))
+            if holds is sp.true:
+                break
+        return branches[0][0] if branches[0][1] is sp.true else sp.Piecewise(*branches, evaluate=False)
+    if isinstance(expr, Node) or not expr.args:
+        return substitute(expr, values)
+    args = [specialise(arg, values) for arg in expr.args]
+    growing = args[1:] if expr.is_Pow else args[:1] if isinstance(expr, sp.gamma | sp.uppergamma) else []
+    if any(arg.is_Rational and max(abs(arg.p), arg.q) > LARGEST_EXPANDED for arg in growing):
+        return expr.func(*args, evaluate=False)
+    return rebuild(expr, args)
