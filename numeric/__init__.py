@@ -6,6 +6,25 @@ from typing import Any
 # Each name loads on first use, so that `scoreproof --help` and each command start quickly.
 _HOMES = {
     "pareto_exchange": "exchange",
+    "simulate": "simulation",
+    **dict.fromkeys(
+        [
+            "log_score",
+            "complementary_log_score",
+            "total_log_score",
+            "entropy",
+            "extropy",
+            "previsions",
+            "kullback_complex",
+            "complex_from_previsions",
+            "previsions_from_complex",
+            "eps_log_score",
+            "jittered_log_score",
+            "ad_map",
+            "power_map",
+        ],
+        "quantities",
+    ),
     "value": "values",
     "vectorize": "arrays",
 }

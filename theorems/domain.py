@@ -11,11 +11,12 @@ from sympy.logic.boolalg import Boolean
 
 from theorems.errors import InputError
 from theorems.vocabulary.abstract import Arbitrary
-from theorems.vocabulary.core import Binder, entry, size, weigh
+from theorems.vocabulary.core import Binder, derivative, entry, size, weigh
+from theorems.vocabulary.designs import Box, SampleMean
 from theorems.vocabulary.kinds import Kind
-from theorems.vocabulary.logic import every, forall, throughout
+from theorems.vocabulary.logic import almost_surely, every, forall, throughout
 from theorems.vocabulary.node import Law, Node, substitute
-from theorems.vocabulary.scores import log_score
+from theorems.vocabulary.scores import Score, log_score
 from theorems.vocabulary.special import beta_i, gamma_p, gamma_q
 
 
@@ -25,6 +26,7 @@ class Domain:
 
     A kind is REAL, INTEGER, PMV (strictly positive, of one shared length of 2 or more), VECTOR,
     MEMBERS, LAW (the key is an `AnyLaw` or `AnyDensity`) or BODY (the key is an undefined function).
+    A point whose dimension is itself a variable counts as REAL.
     """
 
     kinds: dict[Any, Kind]
@@ -108,12 +110,18 @@ def _base(base: sp.Expr, power: sp.Expr) -> Boolean:
 
 def _under(node: Node, variable: sp.Symbol, condition: Boolean) -> Iterator[Boolean]:
     """A condition on a bound variable, as one on the free variables."""
-    if not isinstance(node, Binder):
+    if isinstance(node, Box):
+        yield every(condition, variable, 0, node.dimension - 1)
+    elif isinstance(node, SampleMean):
+        yield almost_surely(condition, variable, node.law)
+    elif isinstance(node, Binder):
+        yield throughout(condition, variable, node.measure)
+    elif isinstance(node, derivative):
+        yield substitute(condition, {variable: node.point})
+    elif isinstance(node, Law | Score):  # under a limit or an `exists`, the variable finds its own range
         lo, hi = node.support if isinstance(node, Law) else (-sp.oo, sp.oo)
         inside = (lo == -sp.oo or variable > lo) & sp.sympify(hi == sp.oo or variable < hi)
         yield forall(sp.Implies(inside, condition), variable)
-        return
-    yield throughout(condition, variable, node.measure)
 
 
 def _is_trivial(condition: Boolean) -> bool:
@@ -170,8 +178,8 @@ def _place(node: Node, name: str, slot: Kind) -> Kind | None:
         law = node.args[0]
         if isinstance(node, log_score) and not isinstance(law, Law):
             return Kind.INTEGER
-        several = not isinstance(law, Law) or (law.dimension.is_Integer and law.dimension > 1)
-        return Kind.VECTOR if several else Kind.REAL
+        dimension = law.dimension if isinstance(law, Law) else getattr(node, "dimensions", sp.Integer(2))
+        return Kind.VECTOR if dimension.is_Integer and dimension > 1 else Kind.REAL
     if slot in (Kind.PMV, Kind.FORECAST):
         return Kind.PMV
     if slot in (Kind.INTEGER, Kind.COUNT) or (

@@ -8,6 +8,9 @@ _HOMES = {
     "analyze_rule": "rules",
     "audit": "audits",
     "certify": "certifier",
+    **dict.fromkeys(
+        ["Implementation", "certify_answers", "parametrize_with_certificates", "write_cases"], "certifier"
+    ),
     "check": "checks",
     "derive": "derivation",
     "prove": "prover",

@@ -2,13 +2,20 @@
 
 from functools import cache
 from importlib import import_module
-from pkgutil import walk_packages
 
 from theorems.claim import Claim
+
+PAPERS = ("predictability", "kullback", "properization")
+
+
+@cache
+def paper_claims() -> dict[str, Claim]:
+    """The claims of the three papers by id, each paper in its own order."""
+    return {claim.id: claim for name in PAPERS for claim in import_module(f"{__name__}.{name}").CLAIMS}
 
 
 @cache
 def claims() -> dict[str, Claim]:
-    """Every claim by its id. Each topic module lists its own in `CLAIMS`."""
-    modules = (import_module(module.name) for module in walk_packages(__path__, f"{__name__}."))
-    return {claim.id: claim for module in modules for claim in getattr(module, "CLAIMS", ())}
+    """The papers' claims, and then the stored closed forms."""
+    stored = import_module(f"{__name__}.closed_forms").stored_claims()
+    return paper_claims() | {claim.id: claim for claim in stored}

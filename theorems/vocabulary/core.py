@@ -155,6 +155,11 @@ def when(condition: Boolean, then: sp.Expr | int, otherwise: sp.Expr | int = 0) 
     return sp.Piecewise((then, condition), (otherwise, True))
 
 
+def probability(event: Boolean, variable: sp.Symbol, law: sp.Basic) -> sp.Expr:
+    """The chance of an event when `variable` is drawn from the law."""
+    return expected(when(event, 1), variable, law)
+
+
 def indexes(index: sp.Expr, vector: sp.Basic) -> Requirement:
     inside = (index >= 0) & (index <= size(vector) - 1) & (index.is_integer is not False)
     return Requirement(inside, f"{index} must be an integer from 0 to {size(vector) - 1}")

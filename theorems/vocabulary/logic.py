@@ -55,6 +55,27 @@ class almost_surely(Quantifier, body=Kind.CONDITION, variable=Kind.VARIABLE, law
     wording = "for almost all {} drawn from {}"
 
 
+class exists(Predicate, body=Kind.CONDITION, variable=Kind.VARIABLE, lo=Kind.REAL, hi=Kind.REAL):
+    """The condition holds for some real value of the variable from `lo` to `hi`."""
+
+    def _sympystr(self, printer: Any) -> str:
+        return "({} for some {} from {} to {})".format(*map(printer._print, self.args))
+
+
+class converges(Predicate, body=Kind.BODY, variable=Kind.VARIABLE, value=Kind.REAL):
+    """The body tends to the value as the variable runs through the integers to infinity."""
+
+    def _sympystr(self, printer: Any) -> str:
+        return "({0} -> {2} as {1} -> oo)".format(*map(printer._print, self.args))
+
+
+class first_order(Predicate, body=Kind.BODY, variable=Kind.VARIABLE):
+    """The body is O(variable) as the variable falls to 0."""
+
+    def _sympystr(self, printer: Any) -> str:
+        return "({0} is O({1}) as {1} -> 0)".format(*map(printer._print, self.args))
+
+
 class finite(Predicate, value=Kind.BODY):
     """The value is a real number, and so is each sum, integral and limit that it is made of."""
 

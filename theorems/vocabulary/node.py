@@ -182,11 +182,11 @@ def unfold(expr: sp.Basic, keep: tuple[type, ...] = ()) -> sp.Basic:
 
 
 def rebuild(expr: sp.Basic, args: list[sp.Basic]) -> sp.Basic:
-    """`expr` with new arguments. sympy is not asked to decide a relation, save between rationals."""
+    """`expr` with new arguments. sympy is not asked to decide a relation, save between numerals."""
     if all(new is old for new, old in zip(args, expr.args, strict=True)):
         return expr
     if isinstance(expr, Relational):
-        return expr.func(*args, evaluate=all(arg.is_Rational for arg in args))
+        return expr.func(*args, evaluate=all(arg.is_Number for arg in args))
     return logarithm(*args) if isinstance(expr, sp.log) else expr.func(*args)
 
 

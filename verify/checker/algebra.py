@@ -1,0 +1,164 @@
+"""Exact rational functions of atoms. An atom is a real number that the algebra cannot look inside."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import count
+from math import prod
+from typing import Any
+
+import sympy as sp
+from flint import fmpq, fmpq_mpoly_ctx
+
+_serial = count()
+
+
+@dataclass(eq=False)
+class Atom:
+    meaning: sp.Expr
+    positive: bool = False
+    integer: bool = False
+    root: tuple[int, "Ratio"] | None = None  # the atom to this power is this polynomial
+    exp_of: "Ratio | None" = None
+    log_of: "Ratio | None" = None  # the atom is the logarithm of this polynomial's absolute value
+    name: str = field(default_factory=lambda: f"a{next(_serial):09}")
+
+
+class Ratio:
+    """A quotient of polynomials in lowest terms. It stands for a value only where its denominator is not 0."""
+
+    __slots__ = ("atoms", "bottom", "top")
+
+    def __init__(self, atoms: tuple[Atom, ...], top: Any, bottom: Any) -> None:
+        self.atoms, self.top, self.bottom = atoms, top, bottom
+
+    @staticmethod
+    def of(value: "Ratio | Atom | sp.Rational | int") -> "Ratio":
+        if isinstance(value, Ratio):
+            return value
+        ring = _ring(atoms := (value,) if isinstance(value, Atom) else ())
+        top = (
+            ring.gen(0)
+            if isinstance(value, Atom)
+            else ring.constant(fmpq(value.numerator, value.denominator))
+        )
+        return Ratio(atoms, top, ring.constant(1))
+
+    def __add__(self, other: "Ratio | int") -> "Ratio":
+        atoms, a, b, c, d = _aligned(self, Ratio.of(other))
+        return _reduced(atoms, a * d + c * b, b * d)
+
+    def __mul__(self, other: "Ratio | int") -> "Ratio":
+        atoms, a, b, c, d = _aligned(self, Ratio.of(other))
+        return _reduced(atoms, a * c, b * d)
+
+    def __pow__(self, power: int) -> "Ratio":
+        top, bottom = (self.top, self.bottom) if power >= 0 else (self.bottom, self.top)
+        return _reduced(self.atoms, top ** abs(power), bottom ** abs(power))
+
+    def __neg__(self) -> "Ratio":
+        return Ratio(self.atoms, -self.top, self.bottom)
+
+    def __sub__(self, other: "Ratio | int") -> "Ratio":
+        return self + -other
+
+    def __truediv__(self, other: "Ratio | int") -> "Ratio":
+        return self * Ratio.of(other) ** -1
+
+    @property
+    def constant(self) -> sp.Rational | None:
+        return None if self.atoms else _rational(self.top.leading_coefficient() if self.top else fmpq(0))
+
+    @property
+    def atom(self) -> Atom | None:
+        """The atom that this is, if it is just one."""
+        alone = len(self.atoms) == 1 and self.bottom == 1 and self.top == self.top.context().gen(0)
+        return self.atoms[0] if alone else None
+
+    @property
+    def is_integer(self) -> bool:
+        whole = all(coefficient.q == 1 for coefficient in self.top.coeffs())
+        return whole and self.bottom == 1 and all(atom.integer for atom in self.atoms)
+
+    @property
+    def numerator(self) -> "Ratio":
+        return self._part(self.top)
+
+    @property
+    def denominator(self) -> "Ratio":
+        return self._part(self.bottom)
+
+    def monomials(self) -> Iterator[tuple[sp.Rational, dict[Atom, int]]]:
+        """The numerator's terms: each coefficient with the power of each atom."""
+        for powers, coefficient in self.top.terms():
+            yield _rational(coefficient), {a: int(n) for a, n in zip(self.atoms, powers, strict=True) if n}
+
+    def factors(self) -> tuple[sp.Rational, list[tuple["Ratio", int]]]:
+        """A rational and powers of irreducible polynomials whose product this is."""
+        (above, ups), (below, downs) = self.top.factor(), self.bottom.factor()
+        signed = [*ups, *((factor, -n) for factor, n in downs)]
+        return _rational(above / below), [(self._part(factor), int(n)) for factor, n in signed]
+
+    def terms(self) -> Iterator[tuple[sp.Rational, "Ratio"]]:
+        """Rational multiples of monomials, and of monomials over the denominator, whose sum this is."""
+        whole, rest = divmod(self.top, self.bottom)
+        for part, bottom in ((whole, self.bottom**0), (rest, self.bottom)):
+            for powers, coefficient in part.terms():
+                yield _rational(coefficient), _reduced(self.atoms, part.context().term(1, powers), bottom)
+
+    def expr(self) -> sp.Expr:
+        def terms(part: Ratio) -> list[sp.Expr]:
+            return [sp.Mul(c, *(a.meaning**n for a, n in m.items())) for c, m in part.monomials()]
+
+        bottom = sp.Add(*terms(self.denominator))
+        return sp.Add(*(term / bottom for term in terms(self)))
+
+    def _part(self, polynomial: Any) -> "Ratio":
+        return _trimmed(self.atoms, polynomial, polynomial.context().constant(1))
+
+
+def product(factors: Iterable[Ratio]) -> Ratio:
+    return prod(factors, start=Ratio.of(1))
+
+
+def total(terms: Iterable[Ratio]) -> Ratio:
+    return sum(terms, start=Ratio.of(0))
+
+
+def _rational(number: fmpq) -> sp.Rational:
+    return sp.Rational(int(number.p), int(number.q))
+
+
+def _ring(atoms: tuple[Atom, ...]) -> Any:
+    return fmpq_mpoly_ctx.get(tuple(atom.name for atom in atoms), "lex")
+
+
+def _aligned(*ratios: Ratio) -> tuple[Any, ...]:
+    """The atoms of all the ratios, newest first, then each numerator and denominator over those atoms."""
+    atoms = tuple(sorted({a for ratio in ratios for a in ratio.atoms}, key=lambda a: a.name, reverse=True))
+    ring = _ring(atoms)
+    return atoms, *(part.project_to_context(ring) for r in ratios for part in (r.top, r.bottom))
+
+
+def _trimmed(atoms: tuple[Atom, ...], top: Any, bottom: Any) -> Ratio:
+    used = tuple(a for a, m, n in zip(atoms, top.degrees(), bottom.degrees(), strict=True) if max(m, n) > 0)
+    ring = _ring(used)
+    return Ratio(used, top.project_to_context(ring), bottom.project_to_context(ring))
+
+
+def _reduced(atoms: tuple[Atom, ...], top: Any, bottom: Any) -> Ratio:
+    """Lowest terms, with no root at or above its degree, and none as a factor of the denominator."""
+    if bottom == 0:
+        raise ZeroDivisionError
+    common = top.gcd(bottom)
+    top, bottom = top / common, bottom / common
+    for position, atom in enumerate(atoms):
+        if atom.root is None:
+            continue
+        (degree, base), root = atom.root, top.context().gen(position)
+        if bottom % root == 0:
+            top, bottom = top * root ** (degree - 1), bottom * root ** (degree - 1)
+        if max(top.degrees()[position], bottom.degrees()[position]) >= degree:
+            atoms, top, bottom, root, _, power, _ = _aligned(Ratio(atoms, top, bottom), Ratio.of(atom), base)
+            return _reduced(atoms, top % (root**degree - power), bottom % (root**degree - power))
+    lead = bottom.leading_coefficient()
+    return _trimmed(atoms, top / lead, bottom / lead)

@@ -1,0 +1,236 @@
+"""What is known at one place in a derivation, and what follows from it by arithmetic."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import sympy as sp
+from sympy.logic.boolalg import Boolean
+
+from theorems.domain import conjuncts, gather, requirements
+from theorems.vocabulary.built import FromFormula
+from theorems.vocabulary.core import Aggregate, size
+from theorems.vocabulary.distribution import pdf
+from theorems.vocabulary.logic import Quantifier, finite
+from theorems.vocabulary.node import Law, substitute, unfold
+from verify.checker import logic, normal
+from verify.checker.algebra import Ratio
+from verify.checker.formulas import EFFORT, FALSE, GLANCE, TRUE, Formula, contradictory
+from verify.checker.world import Split, Unproved, World
+
+
+@dataclass(frozen=True)
+class Context:
+    world: World
+    scope: frozenset[sp.Symbol]
+    facts: frozenset[Formula] = frozenset()
+    general: tuple[Boolean, ...] = ()  # the facts with quantifiers, to be used at particular values
+    unread: tuple[Boolean, ...] = ()  # the facts whose terms are not yet known to be defined
+    memo: dict[Any, Any] = field(default_factory=dict)
+
+    def prepare(self, expr: sp.Basic) -> Any:
+        """The expression in primitives, with one name for the length that the pmvs share."""
+        pmvs = self.world.pmvs
+        return substitute(unfold(expr), {size(other): size(pmvs[0]) for other in pmvs[1:]})
+
+    def normal(self, expr: sp.Expr) -> Ratio:
+        """The value of a term. Raises `Unproved` unless it is real and finite here, or `Split` for cases."""
+        if expr not in self.memo:
+            try:
+                self.memo[expr] = normal.form(self, expr)
+            except ZeroDivisionError:
+                raise Unproved(f"{expr} divides by zero") from None
+        return self.memo[expr]
+
+    def given(self, fact: Formula) -> "Context":
+        return self if fact == TRUE else replace(self, facts=self.facts | {fact}, memo=dict(self.memo))
+
+    def assume(self, *facts: Boolean) -> "Context":
+        """This context with more facts. One that cannot be read yet is kept for later."""
+        context, waiting = self, [*conjuncts(facts), *self.unread]
+        while True:
+            unread = []
+            for fact in waiting:
+                try:
+                    context = context.given(logic.translate(context, fact))._using(fact)
+                except Unproved:
+                    unread.append(fact)
+                if fact.has(Quantifier, finite) and fact not in context.general:
+                    context = replace(context, general=(*context.general, fact))
+            if len(unread) in (0, len(waiting)):
+                return replace(context, unread=tuple(unread))
+            waiting = unread
+
+    def enter(self, measure: tuple[Any, ...], name: str) -> tuple["Context", sp.Symbol]:
+        """A new variable at a typical point of the measure, and what is known there."""
+        kind, *over = measure
+        for bound in over:
+            self.require_sound(bound)
+        x = self.world.variables.setdefault((name, kind == "integers", len(self.scope)), sp.Dummy(name))
+        if kind == "integers":
+            self.world.integers.add(x)
+        inner = replace(self, scope=self.scope | {x}, general=(), unread=(), memo=dict(self.memo))
+        inner = inner.assume(*map(self.prepare, _inside(x, measure)))
+        # Each fact sees only the general facts before it, so reading its own sums cannot loop.
+        for fact in self.general:
+            inner = inner.assume(_instance(fact, x, measure))
+            inner = replace(inner, general=(*inner.general, fact))
+        return inner, x
+
+    def at(self, *values: sp.Expr) -> "Context":
+        """This context with its general facts applied to particular values."""
+        context = self
+        for value in values:
+            self.require(finite(value))
+            measure = ("integers" if self.is_integer(value) else "reals",)
+            context = context.assume(*(_instance(fact, value, measure) for fact in context.general))
+        return context
+
+    def proves(self, goal: Boolean) -> bool:
+        with suppress(Unproved):
+            self.require(goal)
+            return True
+        return False
+
+    def require(self, goal: Boolean | bool) -> None:
+        """Raise `Unproved`, saying what remains, unless the goal follows from what is known."""
+        for part in conjuncts([sp.sympify(goal)]):
+            if ("proved", part) in self.memo:
+                continue
+            if isinstance(part, sp.Implies):
+                logic.translate(self, part.args[0])
+                self.assume(part.args[0]).require(part.args[1])
+            elif isinstance(part, Quantifier) and not self.entails(self.world.flag(part), GLANCE):
+                inner, x = self.enter(part.measure, part.variable.name)
+                inner.require(part.at(x))
+            elif not self.entails(logic.translate(self, part), EFFORT):
+                raise Unproved(logic.shortfall(self, part))
+            self.memo["proved", part] = True
+
+    def require_sound(self, part: sp.Basic) -> None:
+        """A bound must have a value, and a law must be one."""
+        if isinstance(part, Law):
+            if strange := part.atoms(FromFormula) - self.world.formula_laws:
+                raise Unproved(f"{strange.pop()} is not known to be a distribution")
+            self.require(self.prepare(sp.And(*gather(part, requirements))))
+            for parameter in normal.parameters(part):
+                self.require_sound(parameter)
+        elif part not in (sp.oo, -sp.oo):
+            self.require(finite(part))
+
+    def decide(self, condition: Boolean) -> bool:
+        """Whether the condition holds here. Raises `Split` if that is not plain to see."""
+        if ("decided", condition) not in self.memo:
+            formula = logic.translate(self, condition)
+            if not (truth := self.entails(formula, GLANCE)) and not self.entails(~formula, GLANCE):
+                raise Split(condition)
+            self.memo["decided", condition] = truth
+        return self.memo["decided", condition]
+
+    def case(self, condition: Boolean, truth: bool) -> "Context":
+        """This context within one case of a `Split`."""
+        formula = logic.translate(self, condition)
+        context = self.given(formula if truth else ~formula)
+        context = replace(context, memo={**context.memo, ("decided", condition): truth})
+        return context._using(condition if truth else ~condition)
+
+    def _using(self, fact: Boolean) -> "Context":
+        """If the fact is an equation that gives a variable's value, put that in its place from now on."""
+        if isinstance(fact, sp.Eq):
+            with suppress(Unproved, Split):
+                gap = self.normal(fact.lhs) - self.normal(fact.rhs)
+                for atom in (
+                    gap.atoms if all(isinstance(a.meaning, sp.Symbol | size) for a in gap.atoms) else ()
+                ):
+                    for value in (Ratio.of(atom) - gap * sign for sign in (1, -1)):
+                        if atom not in value.atoms and (value.is_integer or not atom.integer):
+                            kept = {k: v for k, v in self.memo.items() if _outlasts(k, atom.meaning)}
+                            return replace(self, memo={**kept, atom.meaning: value})
+        return self
+
+    def is_integer(self, expr: sp.Expr) -> bool:
+        with suppress(Unproved, Split):
+            return self.normal(expr).is_integer
+        return False
+
+    def entails(self, goal: Formula, effort: int) -> bool:
+        """Whether the facts imply the formula. The nearest facts are tried first."""
+        if goal == TRUE or goal in self.facts:
+            return True
+        tried: list[Formula] = []
+        for chosen in self._widening(goal, thorough=effort > GLANCE):
+            if chosen != tried and contradictory(tried := chosen, effort):
+                return True
+        return False
+
+    def _widening(self, goal: Formula, thorough: bool) -> Iterator[list[Formula]]:
+        def closed(formulas: Iterable[Formula]) -> tuple[frozenset[str], list[Formula]]:
+            lemmas = self.world.about(_names(formulas), self.facts)
+            names = _names([*formulas, *lemmas])
+            return names, sorted({~goal, *formulas, *lemmas, *(f for f in self.facts if f.names <= names)})
+
+        names, nearest = closed([~goal])
+        yield nearest
+        wider, near = closed([~goal, *(fact for fact in self.facts if fact.names & names)])
+        yield near
+        if thorough or goal == FALSE:
+            yield nearest + self.world.comparisons(names, self.facts)
+            every, everything = closed([~goal, *self.facts])
+            yield everything
+            yield near + self.world.comparisons(wider, self.facts)
+            yield everything + self.world.comparisons(every, self.facts)
+
+
+def _outlasts(key: Any, variable: sp.Expr) -> bool:
+    """Whether a remembered result is still the best once the variable has a value."""
+    return key[0] != "formula" if isinstance(key, tuple) else not key.has(variable)
+
+
+def _names(formulas: Iterable[Formula]) -> frozenset[str]:
+    return frozenset().union(*(formula.names for formula in formulas))
+
+
+def _between(x: sp.Expr, lo: sp.Expr, hi: sp.Expr, closed: bool) -> list[Boolean]:
+    less = sp.Le if closed else sp.Lt
+    return [less(a, b, evaluate=False) for a, b in ((lo, x), (x, hi)) if a != -sp.oo and b != sp.oo]
+
+
+def _inside(x: sp.Symbol, measure: tuple[Any, ...]) -> list[Boolean]:
+    """What holds at almost every point of the measure."""
+    match measure:
+        case ("integers" | "line" as kind, lo, hi):
+            return _between(x, lo, hi, closed=kind == "integers")
+        case ("law", law):
+            bounds = _between(x, *law.support, closed=law.has_atoms) if law.dimension == 1 else []
+            return bounds if law.has_atoms else [*bounds, pdf(law, x) > 0]
+    return []
+
+
+def _instance(fact: Boolean, x: sp.Expr, measure: tuple[Any, ...]) -> Boolean:
+    """What a general fact says about x, a typical point of the measure."""
+    if isinstance(fact, sp.And):
+        return sp.And(*(_instance(part, x, measure) for part in fact.args))
+    if isinstance(fact, sp.Implies):
+        return sp.Implies(fact.args[0], _instance(fact.args[1], x, measure))
+    if isinstance(fact, finite) and isinstance(fact.value, Aggregate):
+        return _covered(fact.value.measure, x, measure, finite(fact.value.at(x)))
+    if (
+        isinstance(fact, finite)
+        and not fact.value.is_Atom
+        and (parts := logic.finite_parts(fact.value)) != fact
+    ):
+        return _instance(parts, x, measure)
+    return _covered(fact.measure, x, measure, fact.at(x)) if isinstance(fact, Quantifier) else sp.true
+
+
+def _covered(known: tuple[Any, ...], x: sp.Expr, measure: tuple[Any, ...], condition: Boolean) -> Boolean:
+    """The condition at x, given that it holds almost everywhere under the known measure."""
+    if known == measure or known == ("reals",):
+        return condition
+    diffuse = measure[0] == "line" or (
+        measure[0] == "law" and not measure[1].has_atoms and measure[1].dimension == 1
+    )
+    if (known[0] == "line" and diffuse) or known[0] == measure[0] == "integers":
+        return sp.Implies(sp.And(*_between(x, *known[1:], closed=not diffuse)), condition)
+    return sp.true

@@ -1,0 +1,96 @@
+"""Sums, integrals and expectations as values. A finite sum is linear in its terms, for any length."""
+
+from typing import TYPE_CHECKING
+
+import sympy as sp
+
+from theorems.vocabulary.core import Aggregate, entry, expected, size, summed
+from theorems.vocabulary.logic import finite, throughout
+from theorems.vocabulary.node import substitute
+from verify.checker.algebra import Ratio, product, total
+from verify.checker.formulas import EFFORT, TRUE, sign_is
+from verify.checker.world import NotFinite, Split
+
+if TYPE_CHECKING:
+    from verify.checker.context import Context
+
+MOST_LISTED = 200
+
+
+def form(context: "Context", term: Aggregate) -> Ratio:
+    counted = isinstance(term, summed) and not {term.lo, term.hi} & {sp.oo, -sp.oo}
+    if counted and context.is_integer(term.lo) and context.is_integer(term.hi):
+        count = (context.normal(term.hi - term.lo) + 1).constant
+        if count is not None and count <= MOST_LISTED:
+            return total(context.normal(term.at(term.lo + k)) for k in range(count))
+        if context.proves(term.lo <= term.hi) and (linear := _linear(context, term)) is not None:
+            return linear
+    indicator = isinstance(term, expected) and _is_indicator(term.body)
+    if counted or indicator:
+        for bound in term.args[2:]:
+            context.require_sound(bound)
+        context.require(throughout(finite(term.body), term.variable, term.measure))
+    elif not context.entails(context.world.flag(finite(term)), EFFORT):
+        raise NotFinite(f"{term} is not known to be finite")
+    atom = context.world.atom(term)[0]
+    if indicator:
+        context.world.note(atom, sign_is(Ratio.of(atom), ">=") & sign_is(Ratio.of(atom) - 1, "<="))
+    return Ratio.of(atom)
+
+
+def _is_indicator(body: sp.Expr) -> bool:
+    return isinstance(body, sp.Piecewise) and all(value in (0, 1) for value, _ in body.args)
+
+
+def _linear(context: "Context", term: summed) -> Ratio | None:
+    """The sum as a combination of sums of monomials, or None if its terms go by cases."""
+    inner, i = context.enter(term.measure, "i")
+    body = term.at(i)
+    try:
+        value = inner.normal(body)
+    except Split as split:
+        if i not in split.condition.free_symbols:
+            raise
+        return _one_term_apart(context, summed(body, i, term.lo, term.hi), split.condition)
+    fixed = product(factor**n for factor, n in value.denominator.factors()[1] if not _varies(factor, i))
+    parts = []
+    for multiple, part in (value * fixed).terms():
+        [(_, powers)] = part.monomials()
+        steady = product(Ratio.of(atom) ** n for atom, n in powers.items() if not _varies(Ratio.of(atom), i))
+        parts.append(Ratio.of(multiple) * steady * _of_monomial(context, part / steady, i, term))
+    return total(parts) / fixed
+
+
+def _varies(value: Ratio, i: sp.Symbol) -> bool:
+    return any(i in atom.meaning.free_symbols for atom in value.atoms)
+
+
+def _of_monomial(context: "Context", monomial: Ratio, i: sp.Symbol, term: summed) -> Ratio:
+    if not _varies(monomial, i):
+        return monomial * (context.normal(term.hi - term.lo) + 1)
+    body, pmvs = monomial.expr(), context.world.pmvs
+    if any(body == entry(p, i) for p in pmvs) and (term.lo, term.hi) == (0, size(pmvs[0]) - 1):
+        return Ratio.of(1)
+    positive = sign_is(monomial, ">") == TRUE
+    atom = context.world.atom(summed(body, i, term.lo, term.hi))[0]
+    if positive:
+        context.world.note(atom, sign_is(Ratio.of(atom), ">"), context.facts)
+    return Ratio.of(atom)
+
+
+def _one_term_apart(context: "Context", term: summed, case: sp.Basic) -> Ratio | None:
+    """A sum in which the case `i == k` singles out one term."""
+    i = term.variable
+    if not isinstance(case, sp.Eq | sp.Ne) or i not in case.args:
+        return None
+    k = case.rhs if case.lhs == i else case.lhs
+    if (
+        i in k.free_symbols
+        or not context.is_integer(k)
+        or not context.proves((term.lo <= k) & (k <= term.hi))
+    ):
+        return None
+    others = summed(substitute(term.body, {case: sp.sympify(isinstance(case, sp.Ne))}), *term.args[1:])
+    if others == term:
+        return None
+    return context.normal(others) + context.normal(term.at(k)) - context.normal(others.at(k))

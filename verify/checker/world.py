@@ -1,0 +1,128 @@
+"""What one replay shares between its scopes: the atoms, and what is true of them."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from itertools import combinations
+from typing import Any, NamedTuple
+
+import sympy as sp
+
+from theorems.vocabulary.node import Node, rebuild, substitute
+from verify.checker.algebra import Atom, Ratio
+from verify.checker.formulas import Formula, all_of, positivity, sign_is
+
+
+class Unproved(Exception):
+    """The checker could not establish something that a step needs."""
+
+
+class NotFinite(Unproved):
+    """A term may be infinite."""
+
+
+class Split(Exception):
+    """A term cannot be read until this condition is settled one way or the other."""
+
+    def __init__(self, condition: sp.Basic) -> None:
+        self.condition = condition
+
+
+class Point(NamedTuple):
+    """A function's value at some arguments, valid where the facts hold."""
+
+    arguments: tuple[Ratio, ...]
+    value: Ratio
+    facts: frozenset[Formula]
+
+
+@dataclass
+class World:
+    pmvs: list[sp.Symbol] = field(default_factory=list)
+    integers: set[sp.Symbol] = field(default_factory=set)
+    formula_laws: set[sp.Basic] = field(default_factory=set)  # those that the claim itself takes to be laws
+    atoms: dict[sp.Expr, Atom] = field(default_factory=dict)
+    flags: dict[sp.Basic, Formula] = field(default_factory=dict)
+    variables: dict[tuple[Any, ...], sp.Symbol] = field(default_factory=dict)
+    lemmas: dict[str, set[tuple[frozenset[Formula], Formula]]] = field(
+        default_factory=lambda: defaultdict(set)
+    )
+    graphs: dict[tuple[Any, str], dict[Any, Point]] = field(default_factory=lambda: defaultdict(dict))
+
+    def atom(self, meaning: sp.Expr, **traits: Any) -> tuple[Atom, bool]:
+        """The atom with this meaning, and whether it is new."""
+        key = canonical(meaning)
+        if new := key not in self.atoms:
+            self.atoms[key] = atom = Atom(meaning, **traits)
+            if atom.positive:
+                self.note(atom, positivity(atom.name))
+        return self.atoms[key], new
+
+    def flag(self, proposition: sp.Basic) -> Formula:
+        """A name for a proposition that z3 cannot look inside."""
+        name = f"b{len(self.flags)}"
+        return self.flags.setdefault(canonical(proposition), Formula(name, frozenset([name])))
+
+    def note(self, atom: Atom, lemma: Formula, facts: frozenset[Formula] = frozenset()) -> None:
+        """Record something that is true of an atom wherever the facts hold."""
+        self.lemmas[atom.name].add((facts, lemma))
+
+    def about(self, names: frozenset[str], known: frozenset[Formula]) -> list[Formula]:
+        """The lemmas on these atoms, and on the atoms that those mention."""
+        found: dict[Formula, set[Formula]] = {}
+        seen: set[str] = set()
+        while waiting := names - seen:
+            seen |= waiting
+            for facts, lemma in (item for name in waiting for item in self.lemmas.get(name, ())):
+                if len(missing := facts - known) <= _MOST_MISSING:
+                    found.setdefault(lemma, set()).add(all_of(sorted(missing)))
+                    names |= lemma.names
+        return [
+            ~all_of(~guard for guard in sorted(guards)) >> lemma for lemma, guards in sorted(found.items())
+        ]
+
+    def comparisons(self, names: frozenset[str], known: frozenset[Formula]) -> list[Formula]:
+        """Equal arguments give equal values, and a monotone function keeps their order."""
+        found = []
+        for (_, shape), points in self.graphs.items():
+            farthest_first = sorted(points.items(), key=lambda item: -len(item[1].facts - known))
+            near = {place: p for (place, _), p in farthest_first if {a.name for a in p.value.atoms} <= names}
+            for first, second in combinations(near.values(), 2):
+                if len(missing := (first.facts | second.facts) - known) <= _MOST_MISSING:
+                    found.append(all_of(sorted(missing)) >> _compared(first, second, shape))
+        return found
+
+
+# A lemma from a distant scope is left out, which can only lose a proof.
+_MOST_MISSING = 4
+
+
+def _compared(first: Point, second: Point, shape: str) -> Formula:
+    gaps = [a - b for a, b in zip(first.arguments, second.arguments, strict=True)]
+    rise = first.value - second.value
+    equal = all_of(sign_is(gap, "=") for gap in gaps)
+    lemmas = [equal >> sign_is(rise, "=")]
+    if shape == "pmv":
+        lemmas.append(equal | sign_is(first.value + second.value - 1, "<="))
+    elif shape:
+        lemmas += [
+            sign_is(gaps[-1], ">") >> sign_is(rise, shape),
+            sign_is(gaps[-1], "<") >> sign_is(-rise, shape),
+        ]
+    return all_of(lemmas)
+
+
+_BOUND = sp.symbols("bound:40", cls=sp.Dummy)
+
+
+def canonical(expr: sp.Basic) -> sp.Basic:
+    """The expression with each bound variable named by the height of its binder."""
+    args = [canonical(arg) for arg in expr.args]
+    if isinstance(expr, Node) and (at := expr.binding) is not None:
+        inner = {name for node in args[at - 1].atoms(Node) for name in node.bound_symbols}
+        name = _BOUND[len(inner)]
+        args[at - 1 : at + 1] = [_renamed(args[at - 1], args[at], name), name]
+    return rebuild(expr, args)
+
+
+def _renamed(body: sp.Basic, old: sp.Symbol, new: sp.Symbol) -> sp.Basic:
+    return body if old == new else substitute(body, {old: new})
