@@ -1,0 +1,214 @@
+"""Turns a formula in primitives into steps. A part that occurs twice is one step."""
+
+import operator
+from collections.abc import Callable, Sequence
+from functools import cache, partial, reduce
+from typing import Any
+
+import numpy as np
+import sympy as sp
+from sympy.codegen.cfunctions import log1p
+from sympy.core.relational import Relational
+from sympy.logic.boolalg import Boolean, BooleanAtom
+
+from numeric.arrays import branches, ensembles, estimates, functions, sums, truths, vectors, words
+from numeric.arrays.estimates import Array, Estimate, passes_infinity
+from numeric.arrays.exact import constant
+from numeric.arrays.scope import Scope, Step
+from theorems.vocabulary.core import entry, size, summed, weigh
+from theorems.vocabulary.logic import every
+
+_RELATIONS = {
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+_FREE: dict[type, Callable[..., Any]] = {  # these neither round nor overflow
+    sp.Abs: estimates.magnitude,
+    sp.Max: lambda *args: reduce(partial(estimates.extreme, np.maximum), args),
+    sp.Min: lambda *args: reduce(partial(estimates.extreme, np.minimum), args),
+    sp.And: partial(truths.each, lambda *masks: reduce(operator.and_, masks)),
+    sp.Or: partial(truths.each, lambda *masks: reduce(operator.or_, masks)),
+    sp.Not: truths.opposite,
+    sp.Tuple: vectors.listed,
+    size: vectors.length,
+    words.others: vectors.others,
+}
+
+
+def _never(*_: Any) -> bool:
+    return False
+
+
+def _at_zero(a: Estimate, *_: Any) -> Array:
+    """Where a logarithm is rightly infinite."""
+    return (a.value == 0) & (a.error() == 0) | passes_infinity(a)
+
+
+_ROUNDED: dict[type, tuple[Callable[..., Estimate], Callable[..., Array]]] = {
+    **{kind: (function, _never) for kind, function in functions.FUNCTIONS.items()},
+    sp.exp: (functions.exp, passes_infinity),
+    sp.log: (functions.log, _at_zero),
+    log1p: (functions.FUNCTIONS[log1p], lambda a: (a.value == -1) & a.is_exact),
+    words.log_add: (functions.log_add, lambda a, b: np.isinf(a.value) | np.isinf(b.value)),
+    weigh: (estimates.weigh, passes_infinity),
+    entry: (vectors.entry, _never),
+    words.log_share: (vectors.log_share, _at_zero),
+    words.ensemble_crps: (ensembles.crps, _never),
+}
+
+
+class Compiler:
+    """Call it on formulas in the same variables. What it has no rule for is unknown, and left to Arb."""
+
+    def __init__(self, integers: set[sp.Symbol], constants: dict[sp.Expr, sp.Symbol]) -> None:
+        self.integers = integers | {name for number, name in constants.items() if number.is_Integer}
+        self.steps: dict[sp.Basic, Step] = {name: _constant(number) for number, name in constants.items()}
+
+    def __call__(self, expr: sp.Basic) -> Step:
+        if expr not in self.steps:
+            step = self._build(expr)
+            if (expr.is_Add or expr.is_Mul) and self._is_integer(expr):
+                step = _free(estimates.whole, step)
+            self.steps[expr] = step
+        return self.steps[expr]
+
+    def _build(self, expr: Any) -> Step:
+        kind = type(expr)
+        if isinstance(expr, sp.Symbol):
+            return Step(_unknown, frozenset([expr]))  # its scope gives its value
+        if isinstance(expr, BooleanAtom):
+            return Step(lambda _: truths.certain(np.bool_(expr)), frozenset())
+        if isinstance(expr, sp.Expr) and expr.is_number:
+            return _constant(expr)
+        if kind in _FREE:
+            return _free(_FREE[kind], *map(self, expr.args))
+        if kind in _ROUNDED:
+            return _rounded(*_ROUNDED[kind], *map(self, expr.args))
+        match expr:
+            case sp.Add():
+                return self._sum(expr)
+            case sp.Mul():
+                return self._product(expr)
+            case sp.Pow():
+                return self._power(*expr.args)
+            case sp.Piecewise():
+                return self._piecewise(expr.args)
+            case Relational():
+                return _free(partial(truths.compare, _RELATIONS[expr.rel_op]), *map(self, expr.args))
+            case sp.Implies() | sp.ITE() | sp.Xor() | sp.Equivalent():
+                return self(expr.to_nnf(simplify=False))
+            case words.either():
+                forms = [self(form) for form in expr.args]
+                return Step(partial(branches.first_accurate, forms), frozenset(expr.free_symbols))
+            case summed() | every():
+                self.integers.add(expr.variable)
+                run = sums.summed if kind is summed else sums.every
+                return Step(partial(run, *map(self, expr.args)), frozenset(expr.free_symbols))
+        return Step(_undecided if isinstance(expr, Boolean) else _unknown, frozenset(expr.free_symbols))
+
+    def _is_integer(self, expr: sp.Basic) -> bool:
+        if expr.is_Add or expr.is_Mul:
+            return all(map(self._is_integer, expr.args))
+        return expr.is_Integer or expr in self.integers or isinstance(expr, size | sp.floor | sp.ceiling)
+
+    def _sum(self, expr: sp.Add) -> Step:
+        """Variables come first, since their difference is often exact."""
+        signed = [(True, -term) if term.as_coeff_Mul()[0] < 0 else (False, term) for term in expr.args]
+        (negative, first), *rest = sorted(signed, key=lambda pair: (not pair[1].is_Symbol, pair[0]))
+        if negative and not rest[0][0]:
+            (negative, first), rest[0] = rest[0], (negative, first)
+        step = self(-first if negative else first)
+        for negative, term in rest:
+            step = _arithmetic(estimates.subtract if negative else estimates.add, step, self(term))
+        return step
+
+    def _product(self, expr: sp.Mul) -> Step:
+        scale = sp.Mul(*(factor for factor in expr.args if factor.is_number))
+        factors = [factor for factor in expr.args if not factor.is_number]
+        below = [factor for factor in factors if _is_divisor(factor)]
+        above = [self(factor) for factor in factors if factor not in below]
+        if scale == 1 or not above:
+            step = reduce(partial(_arithmetic, estimates.multiply), above) if above else self(scale)
+            for factor in below:
+                step = _arithmetic(estimates.divide, step, self(factor.base**-factor.exp))
+            return step
+        rest = self(sp.Mul(*factors))
+        if scale == -1:
+            return _free(estimates.negate, rest)
+        exact = scale.is_Rational and (scale.p * scale.q).bit_count() == 1
+        return _arithmetic(estimates.shift if exact else estimates.multiply, rest, self(scale))
+
+    def _power(self, base: sp.Expr, power: sp.Expr) -> Step:
+        if power.is_Rational and power < 0:
+            return _arithmetic(estimates.divide, self(sp.S.One), self(base**-power))
+        if power == sp.S.Half:
+            return _arithmetic(functions.sqrt, self(base))
+        if power.is_Integer and power <= 8:
+            return _arithmetic(
+                estimates.multiply, self(base ** (power // 2)), self(base ** (power - power // 2))
+            )
+        return _arithmetic(functions.power, self(base), self(power))
+
+    def _piecewise(self, pairs: Sequence[Any]) -> Step:
+        if not pairs:
+            return Step(_unknown, frozenset())
+        (value, condition), *rest = pairs
+        if condition is sp.true:
+            return self(value)
+        parts = self(condition), self(value), self._piecewise(rest)
+        cheap = all(_is_cheap(value) for value, _ in pairs)
+        return Step(partial(branches.branch, *parts, cheap), _variables(parts))
+
+
+def _is_divisor(factor: sp.Expr) -> bool:
+    return bool(factor.is_Pow and factor.exp.is_Rational and factor.exp < 0)
+
+
+def _is_cheap(expr: sp.Basic) -> bool:
+    """Whether it is quicker to compute on all lanes than to gather those that need it."""
+    if expr.is_Atom or expr.is_number:
+        return not expr.has(sp.oo, -sp.oo)
+    simple = expr.is_Add or expr.is_Mul or (expr.is_Pow and expr.exp.is_Integer)
+    return (simple or isinstance(expr, entry | words.others | size)) and all(map(_is_cheap, expr.args))
+
+
+def _variables(steps: Sequence[Step]) -> frozenset[sp.Symbol]:
+    return frozenset().union(*(step.variables for step in steps))
+
+
+def _free(operation: Callable[..., Any], *operands: Step) -> Step:
+    return Step(lambda scope: operation(*[scope[operand] for operand in operands]), _variables(operands))
+
+
+def _rounded(operation: Callable[..., Estimate], infinite: Callable[..., Array], *operands: Step) -> Step:
+    def run(scope: Scope) -> Estimate:
+        return scope.machine.apply(operation, infinite, [scope[operand] for operand in operands])
+
+    return Step(run, _variables(operands))
+
+
+def _arithmetic(operation: Callable[..., Estimate], *operands: Step) -> Step:
+    return _rounded(operation, passes_infinity, *operands)
+
+
+def _constant(number: sp.Expr) -> Step:
+    rounded = cache(partial(constant, number))
+    infinite = number.has(sp.oo, -sp.oo)
+
+    def run(scope: Scope) -> Estimate:
+        scope.machine.has_infinities |= infinite
+        return rounded(scope.machine.real)
+
+    return Step(run, frozenset())
+
+
+def _unknown(scope: Scope) -> Estimate:
+    return estimates.unknown(scope.machine.real)
+
+
+def _undecided(_: Scope) -> truths.Truth:
+    return truths.Truth(np.False_, np.True_)

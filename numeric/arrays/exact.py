@@ -1,0 +1,40 @@
+"""What is computed in Arb: constants, and the elements that floating point cannot settle."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+import sympy as sp
+
+from numeric.arrays.estimates import UNIT, Estimate, unknown
+from numeric.balls import compile_ball, is_accurate, is_infinite
+
+BITS = 44  # asked of an element; the first try usually gives all 53
+
+
+def constant(number: sp.Expr, real: type[np.floating]) -> Estimate:
+    """A number, rounded to a precision."""
+    ball = compile_ball(number).enclose(bits=80)
+    head = float(ball)
+    if is_infinite(ball) or ball == head:
+        return Estimate(real(head))
+    if not (is_accurate(ball, 80) and 1e-280 < abs(head) < 1e300):
+        return unknown(real)
+    mantissa, exponent = map(int, ball.mid().man_exp())
+    tail = mantissa * Fraction(2) ** exponent - Fraction(head)
+    return Estimate(real(head) + real(float(tail)), UNIT[real])
+
+
+def element(formulas: Sequence[sp.Expr], symbols: Sequence[sp.Symbol], values: Sequence[Any]) -> float:
+    """The value by the first of some equal formulas that gives it, or NaN."""
+    for formula in formulas:
+        ball = compile_ball(formula, symbols).enclose(values, bits=BITS)
+        if is_accurate(ball, BITS) or float(ball.abs_upper()) == 0:
+            return float(ball)
+    return np.nan
+
+
+def normalised(pmv: Sequence[float]) -> list[Fraction]:
+    total = sum(map(Fraction, pmv))
+    return [Fraction(entry) / total for entry in pmv]

@@ -1,0 +1,81 @@
+"""The steps of a compiled formula, and the lanes that they run on."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from numeric.arrays.estimates import Array, Estimate, mend
+
+BLOCK = 1 << 14  # lanes at a time: enough to hide Python's overhead, few enough to stay in cache
+_UNDERFLOW = 4  # its bit among numpy's floating-point flags
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Step:
+    """One node of a formula: how to compute it, and the variables that it depends on."""
+
+    run: Callable[["Scope"], Any]
+    variables: frozenset[Any]
+
+
+class Machine:
+    """The precision of one run, and the floating-point exceptions that numpy has reported in it."""
+
+    __slots__ = ("flags", "has_infinities", "real")
+
+    def __init__(self, real: type[np.floating]) -> None:
+        self.real, self.flags, self.has_infinities = real, 0, False
+
+    def __call__(self, _: str, flags: int) -> None:
+        self.flags |= flags
+
+    def apply(
+        self, operation: Callable[..., Estimate], infinite: Callable[..., Array], args: list[Any]
+    ) -> Estimate:
+        """Run one operation. `infinite` says where it may rightly give an infinity."""
+        self.flags = 0
+        result = operation(*args)
+        if self.flags or self.has_infinities:
+            result = mend(result, bool(self.flags & _UNDERFLOW), infinite(*args))
+            self.has_infinities = self.has_infinities or bool(np.isinf(result.value).any())
+        return result
+
+
+class Scope(dict[Step, Any]):
+    """The results of steps on some lanes, each computed when it is first asked for.
+
+    A branch is a scope on some of its parent's lanes. A sum or an integral is a scope that repeats
+    each of its parent's lanes, once for each value of its variable.
+    """
+
+    __slots__ = ("lanes", "machine", "parent", "size", "variable")
+
+    def __init__(
+        self, machine: Machine, size: int, parent: "Scope | None" = None, lanes: Array = None
+    ) -> None:
+        self.machine, self.size, self.parent, self.lanes = machine, size, parent, lanes
+        self.variable: frozenset[Any] | None = None
+
+    def __missing__(self, step: Step) -> Any:
+        inherited = self.parent is not None and self._inherits(step)
+        result = self[step] = self.parent[step].take(self.lanes) if inherited else step.run(self)  # type: ignore[index]
+        return result
+
+    def _inherits(self, step: Step) -> bool:
+        if self.variable is not None:
+            return self.variable.isdisjoint(step.variables)
+        return self.parent is not None and (step in self.parent or self.parent._inherits(step))
+
+    def on(self, lanes: Array) -> "Scope":
+        return Scope(self.machine, len(lanes), self, lanes)
+
+    def bind(self, variable: Step, lanes: Array, values: Estimate) -> "Scope":
+        inner = self.on(lanes)
+        inner.variable, inner[variable] = variable.variables, values
+        return inner
+
+    def spread(self, values: Array) -> Array:
+        """The values with one entry for each lane, even if all lanes share them."""
+        return np.broadcast_to(values, self.size)

@@ -1,0 +1,179 @@
+"""Rewrites a formula so that floating point seldom cancels or overflows in it.
+
+The rules only make the quick path common. Whether an element is right is settled by its error bound.
+"""
+
+from functools import reduce
+from typing import Any
+
+import sympy as sp
+from sympy import Expr
+from sympy.codegen.cfunctions import expm1, log1p
+
+from numeric.arrays import words
+from numeric.arrays.lowering import remake, replaced
+from numeric.arrays.words import either
+from theorems.vocabulary import beta_i, entry, gamma_p, gamma_q, weigh, when
+
+_COMPLEMENTS = {sp.erf: sp.erfc, sp.erfc: sp.erf, gamma_p: gamma_q, gamma_q: gamma_p}
+_GAMMAS = (sp.gamma, sp.factorial, sp.binomial, sp.beta)
+
+
+class Stabiliser:
+    """Call it on a formula in primitives."""
+
+    def __init__(self, pmvs: set[sp.Symbol]) -> None:
+        self.pmvs = pmvs
+        self.done: dict[sp.Basic, sp.Basic] = {}
+
+    def __call__(self, expr: sp.Basic) -> Any:
+        if expr.is_Atom or (isinstance(expr, Expr) and expr.is_number):
+            return expr
+        if expr not in self.done:
+            self.done[expr] = self._rewritten(expr)
+        return self.done[expr]
+
+    def _rewritten(self, expr: Any) -> sp.Basic:
+        if (simpler := _in_few_functions(expr)) is not None:
+            return self(simpler)
+        match expr:
+            case sp.log(args=(x,)):
+                return self.log(x)
+            case sp.Add():
+                return self._sum(expr)
+            case sp.Mul():
+                return self._product(expr)
+            case sp.Pow(args=(base, power)) if not power.is_number and base.as_coeff_Add()[0] == 1:
+                return _exp(self._log_of_power(base, power))
+        return replaced(expr, [self(arg) for arg in expr.args])
+
+    def _is_share(self, expr: Expr) -> bool:
+        return isinstance(expr, entry) and expr.vector in self.pmvs
+
+    def _complement(self, x: Any) -> Expr | None:
+        """1 - x, if it has a function of its own."""
+        if self._is_share(x):
+            return remake(words.others, *self(x).args)
+        if isinstance(x, sp.exp) or (x.is_Pow and not x.exp.is_number):
+            return -expm1(self.log(x), evaluate=False)
+        return _COMPLEMENTS[type(x)](*map(self, x.args)) if type(x) in _COMPLEMENTS else None
+
+    def _sum(self, expr: sp.Add) -> Expr:
+        terms = list(expr.args)
+        for term in terms:
+            factors = sp.Mul.make_args(term)
+            for k, factor in enumerate(factors):
+                scale = sp.Mul(*factors[:k], *factors[k + 1 :])
+                if -scale in terms and (complement := self._complement(factor)) is not None:
+                    rest = sp.Add(*(other for other in terms if other not in (term, -scale)))
+                    return self(rest) - self(scale) * complement
+        return sp.Add(*map(self, terms))
+
+    def _product(self, expr: sp.Mul) -> Expr:
+        if expr.has(sp.besseli):
+            scaled = expr.replace(sp.besseli, _scaled_bessel)
+            if not scaled.has(sp.besseli):
+                return self(sp.powsimp(sp.factor_terms(scaled), combine="exp"))
+        direct = sp.Mul(*map(self, expr.args))
+        wild = [factor for factor in expr.args if _grows(factor)]
+        if len(wild) < 2 or not any(isinstance(factor.as_base_exp()[0], _GAMMAS) for factor in wild):
+            return direct
+        tame = sp.Mul(*(self(factor) for factor in expr.args if factor not in wild))
+        return either(direct, tame * _exp(sp.Add(*map(self.log, wild))))
+
+    def log(self, x: Any) -> Expr:
+        """log(x), without forming x where it could overflow, underflow or be close to 1."""
+        if x.is_number:
+            return -sp.oo if x == 0 else sp.log(x)
+        if self._is_share(x):
+            return words.log_share(self(x), self._complement(x))
+        if (simpler := _in_few_functions(x)) is not None:
+            return self.log(simpler)
+        match x:
+            case sp.Piecewise():
+                return replaced(x, [replaced(pair, [self.log(pair[0]), self(pair[1])]) for pair in x.args])
+            case either():
+                return either(*map(self.log, x.args))
+            case sp.exp(args=(power,)):
+                return self(power)
+            case sp.Pow(args=(base, power)):
+                return self._log_of_power(abs(base) if power.is_even else base, power)
+            case sp.gamma(args=(a,)):
+                return sp.loggamma(self(a))
+            case sp.erfc(args=(z,)):
+                return words.log_ndtr(self(-sp.sqrt(2) * z)) + sp.log(2)
+            case sp.Mul() if x.args[0].is_positive is not False and _has_growth(x):
+                wild = [factor for factor in x.args if factor.is_number or _has_growth(factor)]
+                return sp.Add(*map(self.log, wild), self.log(sp.Mul(*(set(x.args) - set(wild)))))
+            case sp.Add():
+                return self._log_of_sum(x)
+        return sp.log(self(x), evaluate=False)
+
+    def _log_of_power(self, base: Expr, power: Expr) -> Expr:
+        return power * self.log(base) if power.is_number else remake(weigh, self(power), self.log(base))
+
+    def _log_of_sum(self, x: sp.Add) -> Expr:
+        if self._is_share(1 - x):
+            return words.log_share(self(x), self(1 - x))
+        forms = [sp.log(self(x), evaluate=False)]
+        if x.as_coeff_Add()[0] == 1:
+            forms = [log1p(self(x - 1), evaluate=False)] + (forms if not self(x).is_Add else [])
+        plus = [term for term in x.args if not term.could_extract_minus_sign()]
+        minus = [-term for term in x.args if term not in plus]
+        if plus and _has_growth(x):
+            forms.append(gain := reduce(words.log_add, map(self.log, plus)))
+            if minus:
+                loss = reduce(words.log_add, map(self.log, minus))
+                forms[-1] += sp.log(-expm1(loss - gain, evaluate=False), evaluate=False)
+        return either(*forms) if len(forms) > 1 else forms[0]
+
+
+def _exp(x: Expr) -> Expr:
+    return sp.exp(x, evaluate=False)
+
+
+def _grows(factor: Expr) -> bool:
+    """Whether a factor can leave the range of floats at moderate arguments."""
+    base, power = factor.as_base_exp()
+    return not factor.is_number and (not power.is_number or isinstance(base, _GAMMAS))
+
+
+def _has_growth(expr: Expr) -> bool:
+    powers = expr.atoms(sp.Pow, sp.exp, *_GAMMAS)
+    return any(map(_grows, powers)) or expr.has(sp.erfc, sp.Piecewise, either, beta_i, gamma_p, gamma_q)
+
+
+def _scaled_bessel(order: Expr, x: Expr) -> Expr:
+    scaled = {0: words.i0e, 1: words.i1e}.get(order)
+    return sp.besseli(order, x) if scaled is None else scaled(x) * sp.exp(x)
+
+
+def _in_few_functions(expr: Any) -> Expr | None:
+    """A special function in terms of those that are computed on arrays."""
+    match expr:
+        case sp.factorial(args=(n,)):
+            return sp.gamma(n + 1)
+        case sp.binomial(args=(n, k)):
+            return sp.gamma(n + 1) / (sp.gamma(k + 1) * sp.gamma(n - k + 1))
+        case sp.beta(args=(a, b)):
+            return sp.gamma(a) * sp.gamma(b) / sp.gamma(a + b)
+        case sp.lowergamma(args=(a, x)):
+            return sp.gamma(a) * gamma_p(a, x)
+        case sp.uppergamma(args=(a, x)):
+            return _upper_gamma(a, x, 2)
+        case sp.expint(args=(order, x)):
+            return words.exp1(x) if order == 1 else x ** (order - 1) * _upper_gamma(1 - order, x, 2)
+        case sp.polygamma(args=(0, x)):
+            return words.digamma(x)
+        case sp.Heaviside(args=(x, at_zero)):
+            return sp.Piecewise((0, x < 0), (1, x > 0), (at_zero, True))
+    return None
+
+
+def _upper_gamma(a: Expr, x: Expr, steps: int) -> Expr:
+    """The recurrence reaches `steps` below a = 0."""
+    positive = sp.gamma(a) * gamma_q(a, x)
+    if a == 0 or (a.is_number and a > 0):
+        return positive if a else words.exp1(x)
+    below = (_upper_gamma(a + 1, x, steps - 1) - x**a * sp.exp(-x)) / a if steps else positive
+    return when(a > 0, positive, when(sp.Eq(a, 0), words.exp1(x), below))

@@ -1,0 +1,105 @@
+"""Pmvs and other vectors: one row of entries for each lane."""
+
+from functools import cached_property
+
+import numpy as np
+
+from numeric.arrays import estimates
+from numeric.arrays.estimates import LIBM, Array, Estimate, everywhere, unit
+
+
+class Table:
+    """Rows of entries as they were given, and what is derived from whole rows."""
+
+    def __init__(self, given: Estimate, is_pmv: bool = False) -> None:
+        self.given, self.is_pmv = given, is_pmv
+        self.length: int = given.value.shape[1]
+        self.rounding = self.length * unit(given.value)  # of a sum over one row
+
+    @cached_property
+    def total(self) -> Array:
+        return row_sums(self.given.value)
+
+    @cached_property
+    def entries(self) -> Estimate:
+        """A pmv stands for its exact normalisation."""
+        if not self.is_pmv:
+            return self.given
+        return Estimate(self.given.value / self.total[:, None], self.rounding)
+
+    @cached_property
+    def others(self) -> Estimate:
+        """1 less each entry of a pmv. For an entry above 3/4 it is the sum of the rest, which cannot cancel."""
+        entries = self.entries.value
+        large = entries > 0.75
+        rest = (
+            np.where(large, row_sums(entries * ~large)[:, None], 1 - entries) if large.any() else 1 - entries
+        )
+        return Estimate(rest, 4 * self.rounding)
+
+
+class Vector:
+    """A table, and the row of it that each lane reads. A table of one row serves all lanes."""
+
+    __slots__ = ("rows", "table")
+
+    def __init__(self, table: Table, rows: Array = None) -> None:
+        self.table, self.rows = table, rows
+
+    def take(self, lanes: Array) -> "Vector":
+        if len(self.table.given.value) == 1:
+            return self
+        return Vector(self.table, lanes if self.rows is None else self.rows[lanes])
+
+    def of(self, entries: Estimate) -> Estimate:
+        """Each lane's row of something derived from the table."""
+        return entries if self.rows is None else entries.take(self.rows)
+
+    def at(self, entries: Estimate, index: Estimate) -> Estimate:
+        """Each lane's own entry of something derived from the table."""
+        count, length = entries.value.shape
+        place = index.value.astype(np.intp)
+        fits = (place == index.value) & (place >= 0) & (place < length) & (index.error() == 0)
+        if count > 1:
+            place = place + (np.arange(count) if self.rows is None else self.rows) * length
+        absolute = None if entries.absolute is None else entries.absolute.take(place, mode="clip")
+        found = Estimate(entries.value.take(place, mode="clip"), entries.relative, absolute)
+        return found if everywhere(fits) else estimates.forget(found, ~fits)
+
+
+def row_sums(rows: Array) -> Array:
+    return np.einsum("ij->i", rows)  # far quicker than `sum` on short rows
+
+
+def listed(*items: Estimate) -> Vector:
+    """A vector that is written out entry by entry."""
+
+    def stack(columns: list[Array]) -> Array:
+        return np.atleast_2d(np.stack(np.broadcast_arrays(*columns), axis=-1))
+
+    values = stack([item.value for item in items])
+    if all(item.is_exact for item in items):
+        return Vector(Table(Estimate(values)))
+    return Vector(Table(Estimate(values, 0.0, stack([item.error() + 0 * item.value for item in items]))))
+
+
+def length(vector: Vector) -> Estimate:
+    return Estimate(vector.table.given.value.dtype.type(vector.table.length))
+
+
+def entry(vector: Vector, index: Estimate) -> Estimate:
+    return vector.at(vector.table.entries, index)
+
+
+def others(pmv: Vector, index: Estimate) -> Estimate:
+    return pmv.at(pmv.table.others, index)
+
+
+def log_share(share: Estimate, rest: Estimate) -> Estimate:
+    """log(share), where share + rest = 1. It keeps its digits whichever of the two is small."""
+    value = -np.log1p(rest.value / share.value)
+    drift = share.relative + rest.relative + (LIBM + 1) * unit(value)
+    if share.absolute is None and rest.absolute is None:
+        return Estimate(value, drift)
+    shaky = ~(share.within(2 * drift) & rest.within(2 * drift))
+    return estimates.forget(Estimate(value, 4 * drift), shaky)
