@@ -1,11 +1,13 @@
 """Arithmetic on whatever an expression can evaluate to.
 
 A number is an exact `fmpq` for as long as it can be, then an `arb` ball. It may also be a definite
-`Infinity`. While an integral is bounded it may be an `acb`, on which each function must be analytic
-or else return no finite ball, or a `Germ`. A ball that is not finite means "cannot tell".
+`Infinity`. While an integral is bounded it may be `Varying`, or an `acb`, on which each function must be
+analytic or else return no finite ball. A ball that is not finite means "cannot tell".
 """
 
-from collections.abc import Callable
+from abc import abstractmethod
+from collections.abc import Iterable
+from functools import reduce
 from typing import Any
 
 from flint import acb, arb, ctx, fmpq
@@ -15,6 +17,7 @@ Truth = bool | None
 
 ZERO, ONE, HALF = fmpq(0), fmpq(1), fmpq(1, 2)
 UNKNOWN = arb.nan()
+SHARE = arb(0.5, 0.5)  # some number from 0 to 1
 EXACT_BITS = 20_000  # a longer fraction becomes a ball
 
 
@@ -48,6 +51,58 @@ class Infinity:
 INF, NEG_INF = Infinity(1), Infinity(-1)
 
 
+class Varying:
+    """A bound on a real function over a stretch of its variable. Plain numbers may be added and multiplied."""
+
+    @property
+    @abstractmethod
+    def sign(self) -> int | None:
+        """The sign, if it is the same throughout."""
+
+    @abstractmethod
+    def __add__(self, other: Number) -> Number: ...
+
+    @abstractmethod
+    def __mul__(self, other: Number) -> Number: ...
+
+    @abstractmethod
+    def power(self, exponent: Number) -> Number: ...
+
+    @abstractmethod
+    def apply(self, name: str) -> Number:
+        """Arb's function of that name, applied to this one."""
+
+    @abstractmethod
+    def ball(self) -> arb:
+        """A ball that holds every value."""
+
+    def hull(self, other: Number) -> Number:
+        return self + (other - self) * SHARE
+
+    def is_finite(self) -> bool:
+        return True
+
+    def __neg__(self) -> Number:
+        return self * -ONE
+
+    def __sub__(self, other: Number) -> Number:
+        return self + -other
+
+    def __radd__(self, other: Number) -> Number:
+        return self + other
+
+    def __rsub__(self, other: Number) -> Number:
+        return -self + other
+
+    def __rmul__(self, other: Number) -> Number:
+        return self * other
+
+
+def is_point(x: Number) -> bool:
+    """Whether this is one real number, exact or rounded."""
+    return type(x) is fmpq or type(x) is arb
+
+
 def ball(x: Number) -> Number:
     """An exact number as a ball; anything else as it is."""
     return arb(x) if type(x) is fmpq else x
@@ -67,7 +122,7 @@ def is_zero(x: Number) -> bool:
 
 def is_wide(x: Number) -> bool:
     """Whether a ball stands for a range of values, and not for one value with its rounding error."""
-    return type(x) is not fmpq and x.rel_accuracy_bits() < ctx.prec // 2
+    return type(x) is arb and x.rel_accuracy_bits() < ctx.prec // 2
 
 
 def sign(x: Number) -> int | None:
@@ -86,16 +141,20 @@ def compare(a: Number, b: Number) -> int | None:
 
 def hull(a: Number, b: Number) -> Number:
     """A number that may be either of two."""
-    if type(a) in (fmpq, arb) and type(b) in (fmpq, arb):
+    if is_point(a) and is_point(b):
         return a if a == b else arb(a).union(arb(b))
     if Infinity in (type(a), type(b)) or acb in (type(a), type(b)):
         return a if a is b else UNKNOWN
-    return a + (b - a) * arb(0.5, 0.5)
+    return a.hull(b) if isinstance(a, Varying) else b.hull(a)
 
 
 def bounded(x: Number) -> Number:
     """A fraction that has grown too long, as a ball."""
     return arb(x) if type(x) is fmpq and x.height_bits() > EXACT_BITS else x
+
+
+def total(terms: Iterable[Number]) -> Number:
+    return reduce(lambda so_far, term: bounded(so_far + term), terms, ZERO)
 
 
 def power(base: Number, exponent: Number) -> Number:
@@ -113,14 +172,20 @@ def power(base: Number, exponent: Number) -> Number:
         return INF if (direction > 0) == (base is INF) else ZERO
     if kind is fmpq and base == 1 and is_finite(exponent):
         return ONE
-    if type(exponent) not in (fmpq, arb) or kind is acb:
+    if not is_point(exponent) or kind is acb:
         return exp(exponent * log(base))
+    if isinstance(base, Varying):
+        return base.power(exponent)
     if kind is fmpq and type(exponent) is fmpq and exponent.q == 2 and base > 0:
         if base.p.is_square() and base.q.is_square():
             return _whole_power(fmpq(base.p.isqrt(), base.q.isqrt()), int(exponent.p))
     if kind is arb and exponent > 0 and base.is_finite() and base.contains(0):
         return (base.upper() ** arb(exponent)).union(arb(0))
     return ball(base) ** exponent
+
+
+def inverse(x: Number) -> Number:
+    return power(x, -ONE)
 
 
 def _whole_power(base: Number, n: int) -> Number:
@@ -140,7 +205,7 @@ def exp(x: Number) -> Number:
         return arb(x).exp() if x else ONE
     if type(x) is Infinity:
         return INF if x is INF else ZERO
-    return x.exp()
+    return x.apply("exp") if isinstance(x, Varying) else x.exp()
 
 
 def log(x: Number) -> Number:
@@ -151,6 +216,8 @@ def log(x: Number) -> Number:
         return ZERO if x == 1 else arb(x - 1).log1p() if HALF < x < 2 else arb(x).log()
     if type(x) is Infinity:
         return INF if x is INF else UNKNOWN
+    if isinstance(x, Varying):
+        return x.apply("log")
     return x.log(analytic=True) if type(x) is acb else x.log()
 
 
@@ -159,18 +226,13 @@ def log_ratio(a: Number, b: Number) -> Number:
     return log(a / b) if type(a) is type(b) is fmpq and a > 0 and b > 0 else log(a) - log(b)
 
 
-def monotone(function: Callable[[arb], Number], x: arb) -> Number:
-    """A monotone function on a ball, from its two ends."""
-    return hull(function(x.lower()), function(x.upper())) if x.is_finite() else UNKNOWN
-
-
 def floor(x: Number) -> Number:
     if type(x) is fmpq:
         return fmpq(x.floor())
     if type(x) is Infinity:
         return x
-    if type(x) not in (arb, acb):
-        return x.floor()
+    if isinstance(x, Varying):
+        return x.apply("floor")
     if not x.is_finite():
         return UNKNOWN
     whole = x.real.floor()
@@ -182,13 +244,21 @@ def floor(x: Number) -> Number:
 def absolute(x: Number) -> Number:
     if (direction := sign(x)) is not None:
         return -x if direction < 0 else x
-    return x.abs_upper().union(arb(0)) if type(x) is arb else hull(x, -x)
+    return (
+        x.abs_upper().union(arb(0))
+        if type(x) is arb
+        else power(power(x, fmpq(2)), HALF)
+        if isinstance(x, Varying)
+        else UNKNOWN
+    )
 
 
 def larger(a: Number, b: Number) -> Number:
     if (order := compare(a, b)) is not None:
         return a if order > 0 else b
-    return arb(a).max(arb(b)) if {type(a), type(b)} <= {fmpq, arb} else hull(a, b)
+    if is_point(a) and is_point(b):
+        return arb(a).max(arb(b))
+    return a + (gap + absolute(gap)) * HALF if is_finite(gap := b - a) else UNKNOWN
 
 
 def smaller(a: Number, b: Number) -> Number:

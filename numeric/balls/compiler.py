@@ -1,91 +1,58 @@
-"""Turns an expression in primitives into a tree of closures.
+"""Turns an expression in primitives into a tree of closures."""
 
-The environment holds one frame for the free variables and one more for each enclosing binder. A part is
-computed once, and kept in the frame of the innermost variable that it depends on.
-"""
-
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from functools import reduce
-from itertools import count
+from itertools import combinations
 from operator import add, mul
 from typing import Any
 
 import sympy as sp
-from flint import fmpq
+from flint import acb, arb, ctx, fmpq
+from sympy.codegen.cfunctions import expm1
 from sympy.core.relational import Relational
-from sympy.logic.boolalg import BooleanAtom
+from sympy.logic.boolalg import Boolean, BooleanAtom
 
+from numeric.balls import calculus, incomplete, lattice
+from numeric.balls import primitives as p
 from numeric.balls.arithmetic import (
+    HALF,
     UNKNOWN,
     ZERO,
     Infinity,
     Number,
     Truth,
-    bounded,
     compare,
     hull,
     is_finite,
+    is_known,
     is_zero,
     log_ratio,
+    power,
+    sign,
+    total,
 )
 from numeric.balls.functions import CONSTANTS, FUNCTIONS
-from theorems.vocabulary.core import entry, size, summed, weigh
-from theorems.vocabulary.distribution import coordinate
-from theorems.vocabulary.logic import every, finite
-
-Environment = tuple[dict[int, Any], ...]
-Code = Callable[[Environment], Any]
+from numeric.balls.intervals import Interval
+from numeric.balls.scope import Builder, Code, Environment, Scope
+from theorems import vocabulary as v
 
 _SIGNS = {"==": (0,), "!=": (-1, 1), "<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}
-_keys = count(1000_000)  # a frame's smaller keys are its variables
 
 
-class Scope:
-    """The variables of one frame, and the code of the parts that are kept in it."""
-
-    def __init__(self, variables: Sequence[sp.Basic], outer: "Scope | None" = None) -> None:
-        self.outer = outer
-        self.level: int = outer.level + 1 if outer else 0
-        self.variables = set(variables)
-        self.compiled: dict[sp.Basic, Code] = {v: _lookup(self.level, k) for k, v in enumerate(variables)}
-
-    def compile(self, expr: sp.Basic) -> Code:
-        if expr not in self.compiled:
-            if self.outer and self.variables.isdisjoint(expr.free_symbols):
-                return self.outer.compile(expr)
-            self.compiled[expr] = _constant(expr) if expr.is_Atom else _kept(self._build(expr), self.level)
-        return self.compiled[expr]
-
-    def _build(self, expr: sp.Basic) -> Code:
-        for kind in type(expr).__mro__:
-            if kind in BUILDERS:
-                return BUILDERS[kind](expr, self)
-            if kind in OPERATIONS:
-                return _call(OPERATIONS[kind], [self.compile(arg) for arg in expr.args])
-        return lambda _: None if isinstance(expr, sp.logic.boolalg.Boolean) else UNKNOWN
-
-
-def _lookup(level: int, key: int) -> Code:
-    return lambda env: env[level][key]
-
-
-def _constant(atom: sp.Basic) -> Code:
-    if atom in CONSTANTS:
-        return lambda _, constant=CONSTANTS[atom]: constant()  # type: ignore[misc]
-    value = bool(atom) if isinstance(atom, BooleanAtom) else fmpq(atom.p, atom.q)
-    return lambda _: value
-
-
-def _kept(code: Code, level: int) -> Code:
-    key = next(_keys)
-
-    def run(env: Environment) -> Any:
-        frame = env[level]
-        if key not in frame:
-            frame[key] = code(env[: level + 1])
-        return frame[key]
-
-    return run
+def build(expr: sp.Basic, scope: Scope) -> Code:
+    """The code of one node. What has no rule here cannot be told."""
+    if expr in CONSTANTS:
+        constant = CONSTANTS[expr]
+        return lambda _: constant()
+    if expr.is_Rational or isinstance(expr, BooleanAtom):
+        value = fmpq(expr.p, expr.q) if expr.is_Rational else bool(expr)
+        return lambda _: value
+    for kind in type(expr).__mro__:
+        if kind in _BUILDERS:
+            return _BUILDERS[kind](expr, scope)
+        if kind in _OPERATIONS:
+            return _call(_OPERATIONS[kind], [scope.compile(arg) for arg in expr.args])
+    return lambda _: None if isinstance(expr, Boolean) else UNKNOWN
 
 
 def _call(function: Callable[..., Any], args: list[Code]) -> Code:
@@ -104,34 +71,54 @@ def _folded(operation: Callable[[Any, Any], Any], args: Iterable[Code]) -> Code:
 def _sum(expr: sp.Add, scope: Scope) -> Code:
     if len(expr.args) > 50:
         return _call(lambda *terms: total(terms), [scope.compile(arg) for arg in expr.args])
+    constant, rest = expr.as_coeff_Add()
+    if constant in (1, -1) and isinstance(growth := -constant * rest, sp.exp):
+        return scope.compile(sp.Mul(-constant, expm1(growth.args[0], evaluate=False), evaluate=False))
     plus = [term for term in expr.args if isinstance(term, sp.log)]
     minus = [term for term in expr.args if term.is_Mul and isinstance(-term, sp.log)]
     pairs = list(zip(plus, minus, strict=False))
     ratios = [_call(log_ratio, [scope.compile(a.args[0]), scope.compile((-b).args[0])]) for a, b in pairs]
-    rest = [scope.compile(term) for term in expr.args if not any(term in pair for pair in pairs)]
-    return _folded(add, ratios + rest)
+    others = [scope.compile(term) for term in expr.args if not any(term in pair for pair in pairs)]
+    return _folded(add, ratios + others)
 
 
-def total(terms: Iterable[Number]) -> Number:
-    return reduce(lambda so_far, term: bounded(so_far + term), terms, ZERO)
-
-
-def _piecewise(expr: sp.Piecewise, scope: Scope) -> Code:
-    branches = [(scope.compile(value), scope.compile(condition)) for value, condition in expr.args]
+def _choice(expr: p.choice, scope: Scope) -> Code:
+    condition, then, otherwise = map(scope.compile, expr.args)
 
     def run(env: Environment) -> Number:
-        possible = []
-        for value, condition in branches:
-            if (truth := condition(env)) is not False:
-                possible.append(value(env))
-                if truth:
-                    return reduce(hull, possible)
-        return UNKNOWN
+        if (truth := condition(env)) is not None:
+            return then(env) if truth else otherwise(env)
+        return UNKNOWN if _is_complex(env) else hull(then(env), otherwise(env))
 
     return run
 
 
-def _weigh(expr: weigh, scope: Scope) -> Code:
+def _is_complex(env: Environment) -> bool:
+    """Whether analyticity is being tested, which a union of branches must fail."""
+    return any(type(frame.get(0)) is acb for frame in env)
+
+
+def _either(expr: p.either, scope: Scope) -> Code:
+    ways = [scope.compile(way) for way in expr.args]
+
+    def run(env: Environment) -> Number:
+        found = []
+        for way in ways:
+            x = way(env)
+            if x.rel_accuracy_bits() > ctx.prec - 16 if type(x) is arb else sign(x) is not None:
+                return x
+            found.append(x)
+        return min(found, key=_width)
+
+    return run
+
+
+def _width(x: Number) -> Number:
+    x = x.ball() if type(x) is Interval else x
+    return arb.pos_inf() if not is_known(x) else x.rad() if type(x) in (arb, acb) else 0
+
+
+def _weigh(expr: v.weigh, scope: Scope) -> Code:
     weight, value = map(scope.compile, expr.args)
     return lambda env: ZERO if is_zero(w := weight(env)) else w * value(env)
 
@@ -158,7 +145,7 @@ def _not(truth: Truth) -> Truth:
     return None if truth is None else not truth
 
 
-def _connective(rule: Callable[[Iterable[Truth]], Truth]) -> Callable[[sp.Basic, Scope], Code]:
+def _connective(rule: Callable[[Iterable[Truth]], Truth]) -> Builder:
     def build(expr: sp.Basic, scope: Scope) -> Code:
         parts = [scope.compile(arg) for arg in expr.args]
         return lambda env: rule(part(env) for part in parts)
@@ -166,10 +153,13 @@ def _connective(rule: Callable[[Iterable[Truth]], Truth]) -> Callable[[sp.Basic,
     return build
 
 
-def _over_integers(combine: Callable[[Iterable[Any]], Any], unknown: Any) -> Callable[[Any, Scope], Code]:
+def _over_integers(combine: Callable[[Iterable[Any]], Any], unknown: Any) -> Builder:
     def build(expr: Any, scope: Scope) -> Code:
-        body = Scope([expr.variable], scope).compile(expr.body)
-        first, last = scope.compile(sp.ceiling(expr.lo)), scope.compile(sp.floor(expr.hi))
+        body = scope.inner(expr.variable).compile(expr.body)
+        first, last = (
+            scope.compile(sp.ceiling(expr.lo, evaluate=False)),
+            scope.compile(sp.floor(expr.hi, evaluate=False)),
+        )
 
         def run(env: Environment) -> Any:
             lo, hi = first(env), last(env)
@@ -191,25 +181,64 @@ def _is_finite(x: Number) -> Truth:
     return False if type(x) is Infinity else is_finite(x) or None
 
 
-BUILDERS: dict[type, Callable[[Any, Scope], Code]] = {
+def _flattened(items: Iterable[Any]) -> list[Number]:
+    return [x for item in items for x in (item if isinstance(item, list) else [item])]
+
+
+def _table(kind: type, counts: int) -> Callable[..., Any]:
+    """A lattice law, whose first few parameters must be known exactly."""
+    return lambda *args: (
+        kind(*args) if all(type(n) is fmpq for n in args[:counts]) and all(map(is_finite, args)) else None
+    )
+
+
+def _ask(query: str) -> Callable[[Any, Number], Number]:
+    return lambda table, x: getattr(table, query)(x) if table and is_known(x) else UNKNOWN
+
+
+def _energy_score(members: tuple[tuple[Number, ...], ...], y: tuple[Number, ...]) -> Number:
+    def distance(first: tuple[Number, ...], second: tuple[Number, ...]) -> Number:
+        return power(total((a - b) * (a - b) for a, b in zip(first, second, strict=True)), HALF)
+
+    share = fmpq(1, len(members))
+    spread = total(distance(*pair) for pair in combinations(members, 2))
+    return (total(distance(member, y) for member in members) - spread * share) * share
+
+
+_BUILDERS: dict[type, Builder] = {
     sp.Add: _sum,
     sp.Mul: lambda expr, scope: _folded(mul, map(scope.compile, expr.args)),
-    sp.Piecewise: _piecewise,
-    weigh: _weigh,
-    summed: _over_integers(total, UNKNOWN),
-    every: _over_integers(_all, None),
+    p.choice: _choice,
+    p.either: _either,
+    v.weigh: _weigh,
+    v.summed: _over_integers(total, UNKNOWN),
+    p.listed: _over_integers(_flattened, [UNKNOWN]),
+    v.every: _over_integers(_all, None),
     Relational: _relation,
     sp.And: _connective(_all),
     sp.Or: _connective(lambda truths: _not(_all(map(_not, truths)))),
     sp.Implies: lambda expr, scope: scope.compile(sp.Or(sp.Not(expr.args[0]), expr.args[1])),
     **dict.fromkeys((sp.ITE, sp.Xor, sp.Equivalent), lambda expr, scope: scope.compile(expr.to_nnf(False))),
+    **calculus.BUILDERS,
 }
-OPERATIONS: dict[type, Callable[..., Any]] = {
+_OPERATIONS: dict[type, Callable[..., Any]] = {
     **FUNCTIONS,
     sp.Tuple: lambda *items: items,
     sp.Not: _not,
-    size: lambda vector: fmpq(len(vector)),
-    entry: _entry,
-    coordinate: _entry,
-    finite: _is_finite,
+    v.size: lambda vector: fmpq(len(vector)),
+    v.entry: _entry,
+    v.coordinate: _entry,
+    v.finite: _is_finite,
+    v.energy_score: _energy_score,
+    p.log_gamma_density: incomplete.log_gamma_density,
+    p.log_beta_density: incomplete.log_beta_density,
+    v.Poisson: _table(lattice.Poisson, 0),
+    v.Binomial: _table(lattice.Binomial, 1),
+    v.NegativeBinomial: _table(lattice.NegativeBinomial, 0),
+    v.Hypergeometric: _table(lattice.Hypergeometric, 3),
+    v.Ensemble: lattice.Members,
+    p.table_cdf: _ask("cdf"),
+    p.table_sf: _ask("sf"),
+    p.table_mass: _ask("mass"),
+    p.table_log_mass: _ask("log_mass"),
 }

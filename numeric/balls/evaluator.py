@@ -10,8 +10,7 @@ import sympy as sp
 from flint import arb, ctx, fmpq
 
 from numeric.balls.arithmetic import INF, NEG_INF, UNKNOWN, Infinity, Number, Truth, is_finite
-from numeric.balls.compiler import Code, Scope
-from numeric.balls.lowering import lower
+from numeric.balls.templates import Template, prepare
 from theorems.errors import InputError
 from theorems.vocabulary.node import exact, substitute
 
@@ -26,7 +25,7 @@ class Compiled:
         if unbound := expr.free_symbols - set(variables):
             raise InputError(f"no value is given for {', '.join(sorted(map(str, unbound)))}")
         self.expr, self.variables, self.definition = expr, variables, definition
-        self._codes: dict[tuple[Any, ...], Code] = {}
+        self._prepared: dict[tuple[tuple[int, int], ...], tuple[Template, list[sp.Basic]]] = {}
 
     def __call__(self, values: Sequence[Any] = (), prec: int = 128) -> arb:
         """A ball that holds the value, from arithmetic at `prec` bits.
@@ -70,16 +69,23 @@ class Compiled:
         if len(values) != len(self.variables):
             raise InputError(f"expected {len(self.variables)} values, not {len(values)}")
         with _precision_lock, ctx.workprec(prec):
-            frame = dict(enumerate(map(_number, values)))
-            infinite = tuple((k, x.sign) for k, x in frame.items() if type(x) is Infinity)
-            if infinite not in self._codes:
-                self._codes[infinite] = self._compile(infinite)
-            return self._codes[infinite]((frame,))
+            numbers = [_number(value) for value in values]
+            template, constants = self._prepare(
+                tuple((k, x.sign) for k, x in enumerate(numbers) if type(x) is Infinity)
+            )
+            return template.code((dict(enumerate([*numbers, *map(_number, constants)])),))
 
-    def _compile(self, infinite: tuple[tuple[int, int], ...]) -> Code:
+    @property
+    def integrates(self) -> bool:
+        """Whether a call may need quadrature or a long sum, which takes milliseconds rather than microseconds."""
+        return self._prepare(())[0].integrates
+
+    def _prepare(self, infinite: tuple[tuple[int, int], ...]) -> tuple[Template, list[sp.Basic]]:
         """An infinite bound changes the formulas, so each pattern of them has its own code."""
-        expr = substitute(self.expr, {self.variables[k]: sign * sp.oo for k, sign in infinite})
-        return Scope(self.variables).compile(lower(expr, self.definition))
+        if infinite not in self._prepared:
+            expr = substitute(self.expr, {self.variables[k]: sign * sp.oo for k, sign in infinite})
+            self._prepared[infinite] = prepare(expr, self.variables, self.definition)
+        return self._prepared[infinite]
 
 
 def compile_ball(expr: Any, variables: Sequence[sp.Symbol] = (), *, definition: bool = False) -> Compiled:
@@ -133,6 +139,8 @@ def _number(value: Any) -> Number:
         if math.isfinite(value):
             return fmpq(*value.as_integer_ratio())
         return INF if value > 0 else NEG_INF if value < 0 else UNKNOWN
+    if isinstance(value, arb) and is_infinite(value):
+        return INF if value > 0 else NEG_INF
     if isinstance(value, fmpq | arb):
         return value
     if isinstance(value, list | tuple | sp.Tuple):

@@ -18,21 +18,24 @@ from numeric.balls.arithmetic import (
     ZERO,
     Infinity,
     Number,
+    Varying,
     absolute,
     ball,
     exp,
     floor,
     hull,
-    is_wide,
+    inverse,
+    is_finite,
+    is_point,
     is_zero,
     larger,
     log,
-    monotone,
     power,
     sign,
     smaller,
 )
 from numeric.balls.germs import Germ
+from numeric.balls.intervals import Interval
 from theorems.vocabulary.special import beta_i, gamma_p, gamma_q
 
 Function = Callable[..., Number]
@@ -68,7 +71,7 @@ def _unary(
             return at_zero
         if type(x) is Infinity:
             return limits()[x is INF]
-        if type(x) is Germ:
+        if isinstance(x, Varying):
             return x.apply(name)
         if type(x) is acb and not (analytic(x) and hasattr(x, name)):
             return UNKNOWN
@@ -81,13 +84,14 @@ def _of_balls(function: Function, analytic: Callable[[acb], bool] = _everywhere)
     """A function of complex balls, where it is real. Only its last argument may be off the real line."""
 
     def wrapped(*args: Number) -> Number:
-        *parameters, x = (arg.range() if type(arg) is Germ else arg for arg in args)
+        *parameters, x = (arg.ball() if isinstance(arg, Varying) else arg for arg in args)
         if type(x) is Infinity or any(type(p) in (acb, Infinity) for p in parameters):
             return UNKNOWN
         if type(x) is acb:
             return function(*map(acb, parameters), x) if analytic(x) else UNKNOWN
         result = function(*map(acb, parameters), acb(x))
-        return result.real if result.imag.is_zero() or analytic(acb(x)) else UNKNOWN
+        real = result.real if result.imag.is_zero() or analytic(acb(x)) else UNKNOWN
+        return Interval.of(real) if any(type(arg) is Interval for arg in args) else real
 
     return wrapped
 
@@ -106,20 +110,22 @@ def erfc(x: Number) -> Number:
             return 2 - erfc(-x)
         slope = -2 * (-x * x).exp() / arb.const_sqrt_pi()
         return x.mid().erfc() + slope * (x - x.mid())
-    return monotone(arb.erfc, x) if type(x) is arb and is_wide(x) else _arb_erfc(x)
+    return _arb_erfc(x)
 
 
 def erf(x: Number) -> Number:
-    return 1 - erfc(x) if type(x) in (acb, Germ) else _arb_erf(x)
+    return 1 - erfc(x) if type(x) is acb else _arb_erf(x)
 
 
 def gamma(x: Number) -> Number:
     if type(x) is fmpq and x.q == 1 and 0 < x <= EXACT_FACTORIALS:
         return fmpq(fmpz.fac_ui(int(x) - 1))
-    return exp(loggamma(x)) if type(x) is Germ else _arb_gamma(x)
+    return exp(loggamma(x)) if isinstance(x, Varying) and x.sign == 1 else _arb_gamma(x)
 
 
 def binomial(n: Number, k: Number) -> Number:
+    if is_zero(k) or (is_zero(n - k) and sign(n) == 1):
+        return ONE
     if type(k) is fmpq and k.q == 1 and type(n) is fmpq:
         if k < 0 or (n.q == 1 and 0 <= n < k):
             return ZERO
@@ -127,7 +133,7 @@ def binomial(n: Number, k: Number) -> Number:
             return fmpq(fmpz.bin_uiui(int(n), int(k)))
         if n < 0:
             return power(-ONE, k) * binomial(k - n - 1, k)
-    return gamma(n + 1) * power(gamma(k + 1) * gamma(n - k + 1), -ONE)
+    return gamma(n + 1) * inverse(gamma(k + 1) * gamma(n - k + 1))
 
 
 def _exp_minus_one(x: Number) -> Number:
@@ -150,11 +156,11 @@ def _hyperbolic(name: str, formula: Function, at_zero: Number) -> Function:
 
 
 def _tanh(x: Number) -> Number:
-    return -_tanh(-x) if sign(x) == -1 else 2 * power(1 + exp(-2 * x), -ONE) - 1
+    return -_tanh(-x) if sign(x) == -1 else 2 * inverse(1 + exp(-2 * x)) - 1
 
 
 def _beta(a: Number, b: Number) -> Number:
-    return gamma(a) * gamma(b) * power(gamma(a + b), -ONE)
+    return gamma(a) * gamma(b) * inverse(gamma(a + b))
 
 
 def _beta_between(a: Number, b: Number, lo: Number, hi: Number) -> Number:
@@ -173,8 +179,12 @@ def _betainc(a: Number, b: Number, lo: Number, hi: Number) -> Number:
 def _uppergamma(a: Number, x: Number) -> Number:
     if sign(a) == 1:
         return gamma(a) * incomplete.gamma_q(a, x)
-    if type(x) in (Germ, Infinity) or is_zero(x):
-        return incomplete.upper_gamma_at_an_end(a, x)
+    if is_zero(x) or x is INF:
+        return ZERO if x is INF else INF if sign(a) is not None else UNKNOWN
+    if type(x) is Germ and x.is_large():
+        return incomplete.far_upper_gamma(a, x)
+    if type(x) is Interval and is_point(a):
+        return x.monotone(lambda end: _uppergamma(a, end))
     return _of_balls(lambda a, x: x.gamma_upper(a), _right_of(0))(a, x)
 
 
@@ -184,7 +194,7 @@ def _lowergamma(a: Number, x: Number) -> Number:
 
 def _expint(n: Number, x: Number) -> Number:
     if is_zero(x):
-        return power(n - 1, -ONE) if sign(n - 1) == 1 else INF
+        return inverse(n - 1) if sign(n - 1) == 1 else INF
     return ZERO if x is INF else power(x, n - 1) * _uppergamma(1 - n, x)
 
 
@@ -236,12 +246,14 @@ FUNCTIONS: dict[Any, Function] = {
     expm1: _exp_minus_one,
     log1p: _log_one_plus,
     sp.Abs: absolute,
+    **dict.fromkeys((sp.re, sp.conjugate), lambda x: x),
+    sp.im: lambda x: ZERO if is_finite(x) else UNKNOWN,
     sp.Max: lambda *args: reduce(larger, args),
     sp.Min: lambda *args: reduce(smaller, args),
     sp.floor: floor,
     sp.ceiling: lambda x: -floor(-x),
     sp.frac: lambda x: x - floor(x),
-    sp.Mod: lambda x, m: x - m * floor(x * power(m, -ONE)),
+    sp.Mod: lambda x, m: x - m * floor(x * inverse(m)),
     sp.sign: lambda x: _step(-ONE, ZERO, ONE, x),
     sp.Heaviside: lambda x, at=HALF: _step(ZERO, at, ONE, x),
     sp.KroneckerDelta: lambda i, j: _step(ZERO, ONE, ZERO, i - j),
@@ -254,11 +266,11 @@ FUNCTIONS: dict[Any, Function] = {
     sp.asin: _unary("asin", _inside_unit, ZERO),
     sp.acos: _unary("acos", _inside_unit),
     sp.atan: _unary("atan", _off_imaginary_cuts, ZERO, lambda: (-arb.pi() / 2, arb.pi() / 2)),
-    sp.acot: lambda x: FUNCTIONS[sp.atan](power(x, -ONE)),
+    sp.acot: lambda x: FUNCTIONS[sp.atan](inverse(x)),
     sp.sinh: _hyperbolic("sinh", lambda x: (exp(x) - exp(-x)) * HALF, ZERO),
     sp.cosh: _hyperbolic("cosh", lambda x: (exp(x) + exp(-x)) * HALF, ONE),
     sp.tanh: _hyperbolic("tanh", _tanh, ZERO),
-    sp.coth: lambda x: power(FUNCTIONS[sp.tanh](x), -ONE),
+    sp.coth: lambda x: inverse(FUNCTIONS[sp.tanh](x)),
     sp.asinh: _unary("asinh", _off_imaginary_cuts, ZERO, lambda: (NEG_INF, INF)),
     sp.acosh: _unary("acosh", _right_of(1), limits=lambda: (UNKNOWN, INF)),
     sp.atanh: lambda x: (_log_one_plus(x) - _log_one_plus(-x)) * HALF,

@@ -1,2 +1,132 @@
-from theorems.vocabulary.node import unfold
-def lower(expr, definition): return unfold(expr)
+"""From the vocabulary to the primitives that the compiler knows."""
+
+from functools import reduce
+
+import sympy as sp
+from sympy import Expr, Symbol, oo
+
+from numeric.balls import primitives as p
+from numeric.balls.forms import rearranged
+from numeric.balls.nesting import follow, is_straight, nested_integral
+from theorems import vocabulary as v
+from theorems.catalogue.closed_forms import closed_form
+from theorems.vocabulary.distribution import Query
+from theorems.vocabulary.logic import Quantifier
+from theorems.vocabulary.node import Predicate, Term, logarithm, rebuild, substitute
+
+
+def lower(expr: sp.Basic, definition: bool) -> sp.Basic:
+    """The expression in primitives. With `definition`, no closed form is used."""
+    return _Lowering(definition, frozenset())(expr)
+
+
+class _Lowering:
+    def __init__(self, definition: bool, outer: frozenset[Symbol]) -> None:
+        self.definition = definition
+        self.outer = outer  # the variables that range over the line here
+        self.done: dict[sp.Basic, sp.Basic] = {}
+
+    def __call__(self, expr: sp.Basic) -> sp.Basic:
+        if expr not in self.done:
+            self.done[expr] = (
+                self.lower(expr) if expr.args else p.unknown() if expr in (sp.nan, sp.zoo) else expr
+            )
+        return self.done[expr]
+
+    def under(self, x: Symbol, body: sp.Basic) -> sp.Basic:
+        return _Lowering(self.definition, self.outer | {x})(body)
+
+    def varies(self, expr: sp.Basic) -> bool:
+        return not self.outer.isdisjoint(expr.free_symbols)
+
+    def lower(self, expr: sp.Basic) -> sp.Basic:
+        match expr:
+            case sp.Piecewise():
+                pairs = [(self(condition), self(value)) for value, condition in reversed(expr.args)]
+                return reduce(lambda rest, pair: p.choice(*pair, rest), pairs, p.unknown())
+            case sp.log(args=(x,)) if x.has(Query, v.box_mass):
+                return self.log_probability(x)
+            case v.integral(args=(body, x, lo, hi)):
+                t = sp.Dummy(x.name)
+                return nested_integral(self.under(t, expr.at(t)), t, self(lo), self(hi), self.outer)
+            case v.summed(args=(_, _, lo, hi)) if lo == -oo or hi == oo:
+                k, t = sp.Dummy("k", integer=True), sp.Dummy("t")
+                steps = substitute(self.under(k, expr.at(k)), {k: sp.floor(t)})
+                return nested_integral(steps, t, sp.ceiling(self(lo)), sp.floor(self(hi)) + 1, self.outer)
+            case Quantifier(ranges_over="reals" | "line") | v.limit() | v.derivative() | p.mean_value():
+                body, x, *rest = expr.args
+                return expr.func(self.under(x, body), x, *map(self, rest))
+            case v.cdf() | v.sf() if self.varies(expr.x) and (followed := self.by_density(expr)) is not None:
+                return followed
+            case Term() | Predicate() if (simpler := self.simpler(expr)) is not None:
+                return self(simpler)
+        args = [self(arg) for arg in expr.args]
+        if self.varies(expr) and (kinked := _as_choice(expr.func, args)) is not None:
+            return kinked
+        return rebuild(expr, args)
+
+    def simpler(self, term: Term | Predicate) -> sp.Basic | None:
+        # Sorting an ensemble is quicker than its closed form.
+        stored = not self.definition and not term.has(v.Ensemble)
+        formula = closed_form(term, proved_only=True) if stored else None
+        formula = rearranged(term) if formula is None else formula
+        return term.definition() if formula is None else formula
+
+    def by_density(self, query: Query) -> Expr | None:
+        """A CDF whose formula is not analytic at its centre, or may cancel in its tails, with its slope."""
+        law, point, s = query.law, self(query.x), sp.Dummy("s")
+        if (
+            not isinstance(law, v.StudentT | v.FromCDF)
+            or self.varies(law)
+            or not is_straight(point, self.outer)
+        ):
+            return None
+        sign = 1 if isinstance(query, v.cdf) else -1
+        value = self.under(s, query.func(law, s).definition())
+        vanishing = p.choice(sp.Eq(s, -sign * oo, evaluate=False), sp.S.Zero, value)
+        return follow(vanishing, sign * self.under(s, v.pdf(law, s)), s, point)
+
+    def log_probability(self, x: Expr) -> Expr:
+        if isinstance(x, Query | v.box_mass) and isinstance(x.law, v.Independent):
+            return sp.Add(*(self(logarithm(factor)) for factor in sp.Mul.make_args(x.definition())))
+        return _log(self(x))
+
+
+def _log(x: Expr) -> Expr:
+    """The logarithm of a probability or density, taken factor by factor so that no exponential is formed."""
+    factors = sp.Mul.make_args(x)
+    for at, factor in enumerate(factors):
+        rest = sp.Mul(*factors[:at], *factors[at + 1 :])
+        match factor:
+            case p.choice(args=(condition, then, otherwise)):
+                return p.choice(condition, _log(then * rest), _log(otherwise * rest))
+            case sp.exp(args=(power,)):
+                return power + _log(rest)
+            case p.table_mass(args=(law, _)) if not isinstance(law, v.Ensemble):
+                return p.table_log_mass(*factor.args) + _log(rest)
+            case sp.Pow(args=(base, power)) if not power.is_Integer:
+                return v.weigh(power, logarithm(base)) + _log(rest)
+    return logarithm(x)
+
+
+def _as_choice(function: type, args: list[Expr]) -> Expr | None:
+    """A function with a kink or a jump, with its condition in the open."""
+
+    def by_sign(x: Expr, below: Expr, at: Expr, above: Expr) -> Expr:
+        return p.choice(sp.Lt(x, 0, evaluate=False), below, p.choice(sp.Gt(x, 0, evaluate=False), above, at))
+
+    zero, one = sp.S.Zero, sp.S.One
+    match function:
+        case sp.Abs:
+            return by_sign(args[0], -args[0], args[0], args[0])
+        case sp.sign:
+            return by_sign(args[0], -one, zero, one)
+        case sp.Heaviside:
+            return by_sign(args[0], zero, args[1], one)
+        case sp.Max:
+            return reduce(lambda a, b: by_sign(a - b, b, a, a), args)
+        case sp.Min:
+            return reduce(lambda a, b: by_sign(a - b, a, b, b), args)
+        case sp.ceiling:
+            return -sp.floor(-args[0])
+    return None

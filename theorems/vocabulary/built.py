@@ -53,7 +53,7 @@ class Windowed(Transformed, law=Kind.LAW, a=Kind.BOUND, b=Kind.BOUND):
         yield from super().requirements()
         yield _ordered(self.a, self.b)
 
-    def _confined(self, x: Expr, below: int, inside: Expr, above: int, *, closed: bool = False) -> Expr:
+    def confined(self, x: Expr, below: int, inside: Expr, above: int, *, closed: bool = False) -> Expr:
         past = self.b != oo and (x > self.b if closed else x >= self.b)
         return sp.Piecewise((below, self.a != -oo and x < self.a), (above, past), (inside, True))
 
@@ -77,17 +77,17 @@ class Truncated(Windowed):
             yield Requirement(self.kept > 0, "the window must have positive probability")
 
     def cdf(self, x: Expr) -> Expr:
-        return self._confined(x, 0, self._up_to(x) / self.kept, 1)
+        return self.confined(x, 0, self._up_to(x) / self.kept, 1)
 
     def sf(self, x: Expr) -> Expr:
         beyond = 0 if self.b == oo else sf(self.law, self.b)
-        return self._confined(x, 1, (sf(self.law, x) - beyond) / self.kept, 0)
+        return self.confined(x, 1, (sf(self.law, x) - beyond) / self.kept, 0)
 
     def pdf(self, x: Expr) -> Expr:
-        return self._confined(x, 0, pdf(self.law, x) / self.kept, 0, closed=True)
+        return self.confined(x, 0, pdf(self.law, x) / self.kept, 0, closed=True)
 
     def mass(self, x: Expr) -> Expr:
-        return self._confined(x, 0, mass(self.law, x) / self.kept, 0, closed=True)
+        return self.confined(x, 0, mass(self.law, x) / self.kept, 0, closed=True)
 
 
 class Censored(Windowed):
@@ -96,20 +96,20 @@ class Censored(Windowed):
     has_atoms = True
 
     def cdf(self, x: Expr) -> Expr:
-        return self._confined(x, 0, cdf(self.law, x), 1)
+        return self.confined(x, 0, cdf(self.law, x), 1)
 
     def sf(self, x: Expr) -> Expr:
-        return self._confined(x, 1, sf(self.law, x), 0)
+        return self.confined(x, 1, sf(self.law, x), 0)
 
     def pdf(self, x: Expr) -> Expr:
-        return self._confined(x, 0, pdf(self.law, x), 0, closed=True)
+        return self.confined(x, 0, pdf(self.law, x), 0, closed=True)
 
     def mass(self, x: Expr) -> Expr:
         atom = mass(self.law, x)
         return sp.Piecewise(
             (cdf(self.law, x), self.a != -oo and sp.Eq(x, self.a)),
             (sf(self.law, x) + atom, self.b != oo and sp.Eq(x, self.b)),
-            (self._confined(x, 0, atom, 0), True),
+            (self.confined(x, 0, atom, 0), True),
         )
 
 
