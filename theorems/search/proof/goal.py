@@ -10,9 +10,10 @@ import sympy as sp
 from sympy.logic.boolalg import Boolean
 
 from theorems.claim import Cite, Claim, Have
-from theorems.domain import Domain, conjuncts
+from theorems.domain import Domain, conjuncts, definedness, gather
 from theorems.parser import Problem
 from theorems.vocabulary.kinds import Kind
+from theorems.vocabulary.node import substitute
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -44,6 +45,11 @@ class Goal(Claim):
         ordered = isinstance(self.statement, sp.Lt | sp.Le | sp.Gt | sp.Ge)
         return self.statement.gts - self.statement.lts if ordered else None
 
+    @cached_property
+    def key(self) -> tuple[Any, ...]:
+        """Equal for goals that ask the same."""
+        return self.statement, frozenset(self.given), frozenset(self.domain.kinds.items())
+
     @property
     def is_strict(self) -> bool:
         return isinstance(self.statement, sp.Lt | sp.Gt)
@@ -52,15 +58,20 @@ class Goal(Claim):
         return [x for x, kind in self.domain.kinds.items() if kind in kinds]
 
     def but(
-        self, statement: Boolean, given: Iterable[Boolean] | None = None, reals: Iterable[sp.Symbol] = ()
+        self, statement: Boolean, given: Iterable[Boolean] | None = None, new: Mapping[Any, Kind] | None = None
     ) -> "Goal":
         """Another statement, under the same hypotheses or those given, perhaps with new variables."""
         hypotheses = self.given if given is None else conjuncts(given)
-        kinds = {**self.kinds, **dict.fromkeys(reals, Kind.REAL)}
+        kinds = {**self.kinds, **(new or {})}
         return replace(self, statement=statement, given=hypotheses, kinds=kinds, steps=())
 
     def assuming(self, *premises: Boolean) -> "Goal":
         return self.but(self.statement, [*self.given, *premises])
+
+    def at(self, x: sp.Symbol, value: sp.Expr) -> "Goal":
+        """The goal with a value in place of a variable, wherever that value is defined."""
+        statement, *given = (substitute(part, {x: value}) for part in (self.statement, *self.given))
+        return self.but(statement, [*gather(value, definedness), *given])
 
     def fresh(self, name: str, taken: Iterable[sp.Symbol] = ()) -> sp.Symbol:
         """A variable whose name is not in use."""

@@ -1,0 +1,26 @@
+"""The tactics, in the order in which they are tried."""
+
+from theorems.search.proof import abstraction, bounds, lemmas, logic, rewriting, slopes, sums
+
+TACTICS = (
+    logic.connectives,
+    logic.contradiction,
+    logic.elimination,
+    bounds.tangents,
+    sums.pointwise,
+    sums.termwise,
+    sums.equality,
+    sums.tangent_plane,
+    lemmas.closed_forms,
+    logic.cases,
+    abstraction.lengths,
+    abstraction.generalisation,
+    rewriting.by_factors,
+    rewriting.logarithms,
+    slopes.anchored,
+    bounds.approximants,
+    slopes.concave,
+    rewriting.exponentials,
+    logic.both_ways,
+    lemmas.catalogue,
+)

@@ -1,0 +1,170 @@
+"""The hunt for a counterexample. A point counts only once it is certified against the goal as posed."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cached_property, partial
+from itertools import chain, islice
+from random import Random
+
+import sympy as sp
+
+from numeric.balls import holds
+from theorems.deadline import OutOfTime, within
+from theorems.search.proof.algebra import landmarks, zeros
+from theorems.search.proof.goal import Goal
+from theorems.search.proof.logic import solutions
+from theorems.vocabulary.kinds import Kind
+from theorems.vocabulary.node import substitute
+from verify.checker import refute
+from verify.prover.descent import descend, polished
+from verify.prover.draws import Draws, relations
+from verify.prover.landscape import Landscape, Point, as_sympy
+from verify.prover.models import proposals
+from verify.prover.rounding import roundings, simplest
+
+Witness = dict[sp.Symbol, sp.Basic]
+
+SHORT = (2, 3, 2, 4, 3, 5, 2, 3, 7)  # the lengths of vectors, in turn
+LONG = (10, 16, 32, 64, 128, 256, 512, 1024, 2048, 5000, 10_000, 25_000, 100_000)
+MOST_TIES = 3  # points of equality handed to the checker
+
+
+class Hunt:
+    """Searches the part of a goal's domain on which the variables in `fixed` follow from the others."""
+
+    def __init__(self, posed: Goal, seed: int, part: Goal, fixed: Witness) -> None:
+        self.posed, self.seed, self.fixed = posed, seed, fixed
+        self.land = Landscape(part)
+        self.held = self.unknown = self.ties = 0  # counts of the points tried
+        self.seen: dict[tuple[object, ...], Point] = {}
+
+    @staticmethod
+    def over(goal: Goal, seed: int) -> list["Hunt"]:
+        """Hunts that cover the goal. No draw meets an equation, so each is solved for a variable."""
+        if goal.variables(Kind.LAW, Kind.BODY):
+            return []
+        part = goal
+        while isinstance(part.statement, sp.Implies):
+            part = part.but(part.statement.args[1], [*part.given, part.statement.args[0]])
+        return list(islice(Hunt(goal, seed, part, {})._solved(), 4))
+
+    @cached_property
+    def draws(self) -> Draws:
+        return Draws(self.land, Random(self.seed))
+
+    def glance(self) -> Witness | None:
+        """Plain points, and then some of ordinary size."""
+        count = 6 if self.land.is_costly else 40
+        return self._first(chain(self._drawn(0, count), self._drawn(2, count)))
+
+    def sweep(self) -> Witness | None:
+        """Points of every size, and vectors of some length."""
+        count = 20 if self.land.is_costly else 120
+        drawn = (self._drawn(reach, count) for reach in (1, 4, 12, self.land.precision // 3))
+        return self._first(chain(*drawn, self._long(LONG[:5])))
+
+    def solve(self) -> Witness | None:
+        """What z3 proposes, and the points where the two sides may be equal."""
+        lengths = (2, 3) if self.land.has_vectors else (1,)
+        digits = self.land.precision // 3
+        models = (point for n in lengths for point in proposals(self.land.goal, n, digits))
+        exact = (hunt._first(hunt._drawn(0, 6)) for hunt in islice(self._tight(), 12))
+        return self._first(models) or next((found for found in exact if found is not None), None)
+
+    def optimise(self) -> Witness | None:
+        """Downhill from the points that came nearest to failing."""
+        return self._first(self._descents())
+
+    def lengthen(self) -> Witness | None:
+        """Long vectors, the lengths that the statement names among them."""
+        named = [int(n.floor()) for number in self.land.numbers if number for n in (abs(number), 1 / abs(number))]
+        lengths = {*LONG[5:], *(n + more for n in named if 6 < n < LONG[-1] for more in (0, 1))}
+        return self._first(self._long(sorted(lengths)))
+
+    def persist(self) -> Witness | None:
+        """More draws, out to the largest sizes."""
+        count = 40 if self.land.is_costly else 400
+        return self._first(chain(*(self._drawn(reach, count) for reach in (1, 3, 30, 400, 1000))))
+
+    def _solved(self) -> Iterator["Hunt"]:
+        x, values = next(solutions(self.land.goal), (None, ()))
+        for value in values:
+            yield from self._pinned(x, value)._solved()
+        if not values:
+            yield self
+
+    def _pinned(self, x: sp.Symbol, value: sp.Expr) -> "Hunt":
+        fixed = {y: substitute(formula, {x: value}) for y, formula in self.fixed.items()}
+        return Hunt(self.posed, self.seed, self.land.goal.at(x, value), fixed | {x: value})
+
+    def _tight(self, depth: int = 2) -> Iterator["Hunt"]:
+        gaps = [relation.lhs - relation.rhs for relation in relations([self.land.goal.statement])]
+        for x in self.land.goal.variables(Kind.REAL):
+            marks = (mark for gap in gaps for mark in chain(zeros(gap, x), landmarks(gap, x)))
+            for mark in dict.fromkeys(marks):
+                with suppress(ValueError, TypeError):  # the mark lies outside the domain
+                    yield (hunt := self._pinned(x, mark))
+                    yield from hunt._tight(depth - 1) if depth > 1 else ()
+
+    def _drawn(self, reach: int, count: int, lengths: tuple[int, ...] = SHORT) -> Iterator[Point]:
+        for turn in range(count):
+            self.draws.reach = reach
+            if (point := self.draws.point(lengths[turn % len(lengths)])) is not None:
+                yield point
+
+    def _long(self, lengths: Iterable[int]) -> Iterator[Point]:
+        for n in lengths if self.land.has_vectors else ():
+            yield self.draws.even(n)
+            yield from self._drawn(3, min(16, 2 + 2000 // n), (n,))
+
+    def _descents(self) -> Iterator[Point]:
+        short = [point for point in self.seen.values() if _length(point) <= 4]
+        for rank, relative in ((0, True), (0, False), (2, True), (5, False), (12, True), (30, False)):
+            heights = [(float(self.land.margin(point, relative=relative)), point) for point in short]
+            ranked = sorted((pair for pair in heights if pair[0] > 1e-12), key=lambda pair: pair[0])
+            if rank < len(ranked):
+                lowest = descend(self.land, ranked[rank][1], relative=relative, evaluations=120)
+                yield from roundings(self.land, lowest)
+                yield from polished(self.land, lowest) if not relative else ()
+
+    def _first(self, points: Iterable[Point]) -> Witness | None:
+        for point in points:
+            if (key := tuple(self.land.values(point))) in self.seen or self.land.broken(point) is not None:
+                continue
+            with suppress(OutOfTime):
+                judge = partial(self._judged, point)
+                if (witness := within(3, judge) if self.land.is_costly else judge()) is not None:
+                    return witness
+                self.seen[key] = point
+        return None
+
+    def _judged(self, point: Point) -> Witness | None:
+        precision = self.land.precision * (1 if self.land.is_costly or len(self.seen) > 8 else 32)
+        truth = self.land.truth(point, precision)
+        if truth is False:
+            return self._certified(simplest(self.land, point, partial(self.land.fails, precision=precision)), precision)
+        level = truth is None and self.land.is_level(point)
+        if level and not isinstance(self.land.goal.statement, sp.Eq | sp.Le | sp.Ge):
+            self.ties += 1
+            return self._certified(point, precision) if self.ties <= MOST_TIES else None
+        self.held += truth or level
+        self.unknown += not (truth or level)
+        return None
+
+    def _certified(self, point: Point, precision: int) -> Witness | None:
+        values = {x: as_sympy(value) for x, value in point.items()}
+        spare = {x: _any(kind, _length(point)) for x, kind in self.posed.domain.kinds.items()}
+        values = spare | values
+        values |= {x: substitute(formula, values) for x, formula in self.fixed.items()}
+        failure = sp.And(*self.posed.given, sp.Not(self.posed.statement), evaluate=False)
+        certain = holds(failure, values, max_prec=precision)
+        return values if certain or (certain is None and refute(self.posed, values).proved) else None
+
+
+def _length(point: Point) -> int:
+    return max((len(value) for value in point.values() if isinstance(value, tuple)), default=2)
+
+
+def _any(kind: Kind, length: int) -> sp.Basic:
+    """A value for a variable that has cancelled out."""
+    return sp.S.One if kind in (Kind.REAL, Kind.INTEGER) else sp.Tuple(*[sp.Rational(1, length)] * length)

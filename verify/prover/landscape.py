@@ -1,0 +1,102 @@
+"""A goal as a function of its variables: where its hypotheses hold, and by how much its statement does."""
+
+from functools import cached_property
+from typing import Any
+
+import sympy as sp
+from flint import arb, fmpq
+from sympy.core.relational import Relational
+from sympy.logic.boolalg import Boolean
+
+from numeric.balls import compile_ball
+from theorems.search.proof.goal import Goal
+from theorems.vocabulary.core import integral, limit
+from theorems.vocabulary.kinds import Kind
+from theorems.vocabulary.node import Law
+
+Point = dict[sp.Symbol, Any]  # rationals as `fmpq`, and vectors as tuples of them
+AGREEMENT = 170  # bits, which is 50 digits
+
+
+class Landscape:
+    def __init__(self, goal: Goal) -> None:
+        self.goal = goal
+        self.kinds = goal.domain.kinds
+        self.variables = list(self.kinds)
+        whole = sp.Tuple(goal.statement, *goal.given)
+        self.numbers = sorted({fmpq(n.p, n.q) for n in whole.atoms(sp.Rational)})
+        self.is_costly = whole.has(Law, integral, limit)
+        self.has_vectors = bool(goal.variables(Kind.PMV, Kind.VECTOR, Kind.MEMBERS))
+        # Enough to see a miss as small as any number in the statement.
+        self.precision = 256 + 2 * max((n.height_bits() for n in self.numbers), default=0)
+        self._statement = compile_ball(goal.statement, self.variables)
+        self._hypotheses = [(h, compile_ball(h, self.variables)) for h in goal.given]
+
+    def values(self, point: Point) -> list[Any]:
+        return [point[x] for x in self.variables]
+
+    def broken(self, point: Point) -> Boolean | None:
+        """The first hypothesis that is not certain to hold at the point."""
+        values = self.values(point)
+        return next((h for h, test in self._hypotheses if not test.holds(values, max_prec=self.precision)), None)
+
+    def truth(self, point: Point, precision: int | None = None) -> bool | None:
+        return self._statement.holds(self.values(point), max_prec=precision or self.precision)
+
+    def fails(self, point: Point, precision: int | None = None) -> bool:
+        """Whether the point is certainly a counterexample."""
+        return self.broken(point) is None and self.truth(point, precision) is False
+
+    def margin(self, point: Point, *, relative: bool, precision: int = 128) -> arb:
+        """How safely the statement holds; below 0 where it fails. NaN if that is not known."""
+        return compile_ball(self._margins[relative], self.variables)(self.values(point), precision)
+
+    def is_level(self, point: Point) -> bool:
+        """Whether the two sides agree to 50 digits, or to 50 places where they vanish."""
+        margins = (self.margin(point, relative=way, precision=self.precision) for way in (True, False))
+        return any(abs(margin) < arb(2) ** -AGREEMENT for margin in margins)
+
+    def at(self, formula: sp.Expr, point: Point) -> fmpq | None:
+        """The formula's value at the point, rounded to a rational."""
+        value = compile_ball(formula, self.variables).evaluate(self.values(point), self.precision)
+        return value if isinstance(value, fmpq) else middle(value) if isinstance(value, arb) else None
+
+    @cached_property
+    def _margins(self) -> list[sp.Expr]:
+        return [_margin(self.goal.statement, relative) for relative in (False, True)]
+
+
+def middle(ball: arb) -> fmpq | None:
+    """The midpoint of a ball, unless it is too large or too small to write out."""
+    if not ball.is_finite():
+        return None
+    mantissa, exponent = ball.mid().man_exp()
+    return mantissa * fmpq(2) ** exponent if abs(exponent) < 10_000 else None
+
+
+def as_sympy(value: Any) -> sp.Basic:
+    if isinstance(value, tuple):
+        return sp.Tuple(*map(as_sympy, value))
+    return sp.Rational(int(value.p), int(value.q)) if isinstance(value, fmpq) else value
+
+
+def _margin(condition: Boolean, relative: bool) -> sp.Expr:
+    if isinstance(condition, Relational):
+        way = -1 if isinstance(condition, sp.Lt | sp.Le) else 1
+        gap = sp.Add(way * condition.lhs, -way * condition.rhs, evaluate=False)
+        if relative:
+            sides = [side for side in condition.args if side != 0]
+            terms = sp.Add.make_args(sides[0]) if len(sides) == 1 else sides
+            size = sp.Add(*(sp.Abs(term, evaluate=False) for term in terms), evaluate=False)
+            gap = sp.Mul(gap, sp.Pow(size, -1, evaluate=False), evaluate=False)
+        if isinstance(condition, sp.Eq | sp.Ne):
+            return sp.Mul(1 if isinstance(condition, sp.Ne) else -1, sp.Abs(gap, evaluate=False), evaluate=False)
+        return gap
+    if isinstance(condition, sp.And | sp.Or):
+        # A Piecewise, since sympy's Min and Max insist on comparing their arguments.
+        first, *rest = (_margin(part, relative) for part in condition.args)
+        for other in rest:
+            ahead = (sp.Lt if isinstance(condition, sp.And) else sp.Gt)(first, other, evaluate=False)
+            first = sp.Piecewise((first, ahead), (other, True), evaluate=False)
+        return first
+    return sp.S.One
