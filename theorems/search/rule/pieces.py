@@ -1,0 +1,146 @@
+"""Cuts a binary rule into stretches on which it is one smooth formula.
+
+With parameters, the cuts are formulas too. A sample member of the family settles their order.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import combinations, pairwise
+
+import sympy as sp
+from sympy.core.relational import Relational
+
+from theorems.rules import BinaryRule, Values, q
+from theorems.vocabulary.node import substitute
+
+KINKED = (sp.Piecewise, sp.Abs, sp.Min, sp.Max, sp.sign, sp.Heaviside, sp.floor, sp.ceiling)
+DIGITS = 130
+MOST_STEPS = 128  # of one floor or ceiling
+
+
+@dataclass(frozen=True)
+class Piece:
+    lo: sp.Expr
+    hi: sp.Expr
+    hit: sp.Expr
+    miss: sp.Expr
+    roundings: tuple[tuple[sp.Expr, sp.Expr], ...] = ()  # each floor and ceiling, with its value here
+
+    @property
+    def middle(self) -> sp.Expr:
+        return (self.lo + self.hi) / 2
+
+    @property
+    def weight(self) -> sp.Expr:
+        """The weight function, if the rule is proper."""
+        return slope(self.miss) - slope(self.hit)
+
+    @property
+    def bias(self) -> sp.Expr:
+        """The slope of the expected loss at the honest forecast."""
+        return q * slope(self.hit) + (1 - q) * slope(self.miss)
+
+    def expected(self, truth: sp.Expr, forecast: sp.Expr) -> sp.Expr:
+        return truth * at(self.hit, forecast) + (1 - truth) * at(self.miss, forecast)
+
+    def cut(self, points: list[sp.Expr], sample: Values) -> list["Piece"]:
+        ends = [self.lo, *between(points, self.lo, self.hi, sample), self.hi]
+        return [replace(self, lo=lo, hi=hi) for lo, hi in pairwise(ends)]
+
+
+def pieces(rule: BinaryRule, sample: Values) -> list[Piece]:
+    """From left to right, those on which forecasts are admitted."""
+    limits = [root for c in rule.given if c.has(q) for gap in switches(c) for root in roots(gap)]
+    parts = Piece(sp.S.Zero, sp.S.One, rule.hit, rule.miss).cut(limits, sample)
+    admitted = (part for part in parts if substitute(rule.admits(part.middle), sample) is not sp.false)
+    return [piece for part in admitted for piece in _smooth(part, sample)]
+
+
+def at(expr: sp.Basic, forecast: sp.Expr) -> sp.Expr:
+    return substitute(expr, {q: forecast})
+
+
+@lru_cache(maxsize=256)
+def slope(expr: sp.Expr) -> sp.Expr:
+    return expr.diff(q)
+
+
+def number(expr: sp.Expr, sample: Values) -> sp.Expr:
+    """The value for the sample member: a rational, a long float, or NaN if it is not real."""
+    value = substitute(expr, sample)
+    value = value if value.is_Number else value.rewrite("plain").evalf(DIGITS, chop=True)
+    return value if value.is_Number else sp.nan
+
+
+def between(points: list[sp.Expr], lo: sp.Expr, hi: sp.Expr, sample: Values) -> list[sp.Expr]:
+    """The distinct points strictly inside, in order."""
+    placed = {number(point, sample): point for point in points}
+    start, end = number(lo, sample), number(hi, sample)
+    return [placed[x] for x in sorted(x for x in placed if x is not sp.nan and start < x < end)]
+
+
+def switches(node: sp.Basic) -> Iterator[sp.Expr]:
+    """The expressions at whose zeros a kinked function or a condition changes its case."""
+    if isinstance(node, sp.Min | sp.Max):
+        yield from (a - b for a, b in combinations(node.args, 2))
+    elif isinstance(node, sp.floor | sp.ceiling):
+        ends = [at(node.args[0], end) for end in (sp.S.Zero, sp.S.One)]
+        if all(end.is_Rational for end in ends) and max(ends) - min(ends) <= MOST_STEPS:
+            yield from (node.args[0] - k for k in range(sp.floor(min(ends)), sp.ceiling(max(ends)) + 1))
+    elif isinstance(node, sp.Abs | sp.sign | sp.Heaviside):
+        yield node.args[0]
+    else:
+        yield from (relation.lhs - relation.rhs for relation in sp.ordered(node.atoms(Relational)))
+
+
+@lru_cache(maxsize=1024)
+def roots(expr: sp.Expr, x: sp.Symbol = q) -> tuple[sp.Expr, ...]:
+    """Formulas for those zeros that are easy to write."""
+    found: list[sp.Expr] = []
+    for factor in sp.Mul.make_args(sp.factor(sp.numer(sp.together(expr)))):
+        base = factor.base if factor.is_Pow and factor.exp.is_Integer else factor
+        if base.has(x) and (sp.degree(base, x) <= 2 if base.is_polynomial(x) else base.count(x) == 1):
+            with suppress(NotImplementedError):
+                found += sp.solve(base, x, check=False, simplify=False)
+    return tuple(found)
+
+
+def _smooth(piece: Piece, sample: Values) -> Iterator[Piece]:
+    nodes = (node for loss in (piece.hit, piece.miss) for node in sp.postorder_traversal(loss))
+    for node in nodes:
+        for gap in _gaps(node):
+            if len(parts := piece.cut(list(roots(gap)), sample)) > 1:
+                yield from (found for part in parts for found in _smooth(part, sample))
+                return
+        if isinstance(node, KINKED) and node.has(q):
+            case = {node: _case(node, {**sample, q: substitute(piece.middle, sample)})}
+            plain = replace(piece, hit=substitute(piece.hit, case), miss=substitute(piece.miss, case))
+            if isinstance(node, sp.floor | sp.ceiling):
+                plain = replace(plain, roundings=(*plain.roundings, *case.items()))
+            yield from _smooth(plain, sample)
+            return
+    yield piece
+
+
+def _gaps(node: sp.Basic) -> list[sp.Expr]:
+    """Where the node may fail to be smooth. A branch's own kinks are settled before the choice of branch."""
+    if isinstance(node, sp.Pow) and not node.exp.is_Integer and node.base.is_polynomial(q):
+        return [node.base]
+    return list(switches(node)) if isinstance(node, KINKED) and node.has(q) else []
+
+
+def _case(node: sp.Expr, point: Values) -> sp.Expr:
+    """The formula that a kinked function follows around the point."""
+    if isinstance(node, sp.Piecewise):
+        truths = {
+            relation: sp.sympify(gap is not sp.nan and relation.func(gap, 0))
+            for relation in node.atoms(Relational)
+            for gap in [number(relation.lhs - relation.rhs, point)]
+        }
+        return next((value for value, test in node.args if substitute(test, truths) is sp.true), sp.nan)
+    if isinstance(node, sp.Min | sp.Max):
+        return (min if isinstance(node, sp.Min) else max)(node.args, key=lambda arg: number(arg, point))
+    inside = number(node.args[0], point)
+    return sp.sign(inside) * node.args[0] if isinstance(node, sp.Abs) else node.func(inside)

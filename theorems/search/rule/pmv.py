@@ -1,0 +1,164 @@
+"""Derives the propriety of a rule on pmvs of any length.
+
+The part of the loss that is linear in its sums is a binary rule summed over outcomes, once a multiple of
+sum(p) = 1 is added. A part built on a norm, as the spherical score is, follows from Hölder's inequality.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import sympy as sp
+
+from theorems import textbook
+from theorems.claim import Cite, Claim, Have, Pointwise, Step
+from theorems.rules import BinaryRule, PmvRule, Values, p, q, y
+from theorems.search.proof.goal import signed
+from theorems.search.rule import binary
+from theorems.search.rule.formulas import tidy
+from theorems.search.rule.pieces import at, number, pieces, slope
+from theorems.vocabulary import same
+from theorems.vocabulary.core import entry, over_outcomes, size, summed
+from theorems.vocabulary.node import rebuild, substitute, unfold
+
+i = sp.Symbol("i")
+
+
+@dataclass(frozen=True)
+class Shape:
+    """A loss that treats all outcomes alike: own(q) + sum(each(p[i])) + the rest, where q is p[y]."""
+
+    own: sp.Expr
+    each: sp.Expr
+    rest: dict[sp.Symbol, sp.Expr]  # the terms that are not linear in a sum, by the symbol for that sum
+    summands: dict[sp.Symbol, sp.Expr]
+    length: sp.Symbol
+
+
+def shape_of(rule: PmvRule) -> Shape | None:
+    length, sums = rule.fresh("N"), defaultdict(lambda: sp.Dummy("total", positive=True))
+
+    def walk(node: sp.Basic) -> sp.Basic:
+        if not (isinstance(node, summed) and node.measure == ("integers", 0, size(p) - 1)):
+            return rebuild(node, [walk(arg) for arg in node.args])
+        index = node.variable
+        hit, miss = (substitute(node.body, _being(index, truth)) for truth in (True, False))
+        apart = walk(substitute(hit - miss, {index: y}))
+        summand = substitute(miss, {entry(p, index): q, size(p): length})
+        return apart + (sums[summand] if summand.has(q) else summand * length)
+
+    loss = substitute(walk(unfold(rule.loss)), {entry(p, y): q, size(p): length})
+    summands = {name: summand for summand, name in sums.items()}
+    terms = [term for term in sp.Add.make_args(sp.expand_mul(loss)) if term.has(p, q, *summands)]
+    if q in rule.parameters or sp.Tuple(*terms, *sums).has(y, p):
+        return None
+    own, each, rest = sp.S.Zero, sp.S.Zero, defaultdict(lambda: sp.S.Zero)
+    for term in terms:
+        match [name for name in summands if term.has(name)]:
+            case []:
+                own += term
+            case [name] if not (term / name).has(q, name):
+                each += term / name * summands[name]
+            case [name]:
+                rest[name] += term
+            case _:
+                return None
+    return Shape(own, each, dict(rest), summands, length)
+
+
+def derivation(rule: PmvRule, sample: Values, strictly: bool, find: binary.Finder) -> Claim | None:
+    """`rule.propriety(strictly)` with steps, if the loss has a shape that is understood."""
+    if (shape := shape_of(rule)) is None:
+        return None
+    sample = {**sample, shape.length: sp.Integer(3)}
+    groups = [_by_norm(rule, shape, name, sample, find) for name in shape.rest]
+    if shape.own != 0 or shape.each != 0:
+        groups.append(_termwise(rule, shape, sample, strictly and not shape.rest, find))
+    if any(group is None for group in groups):
+        return None
+    return rule.propriety(strictly, [step for group in groups for step in group or ()])
+
+
+def total(summand: sp.Expr, pmv: sp.Basic = p) -> sp.Expr:
+    """The sum over outcomes of a formula in q."""
+    return over_outcomes(at(summand, entry(pmv, i)), i, pmv)
+
+
+def _being(index: sp.Symbol, outcome: bool) -> dict[sp.Basic, sp.Basic]:
+    tests = ((sp.Eq, outcome), (sp.Ne, not outcome))
+    return {test(*pair): sp.sympify(truth) for test, truth in tests for pair in ((index, y), (y, index))}
+
+
+def _termwise(
+    rule: PmvRule, shape: Shape, sample: Values, strictly: bool, find: binary.Finder
+) -> list[Step] | None:
+    event = BinaryRule.of(shape.own + shape.each, shape.each, (*rule.ranges, shape.length >= 2))
+    if (multiplier := tidy(pieces(event, sample)[0].bias)).has(q):
+        return None
+    event = BinaryRule(event.loss - multiplier * q, event.given)
+    if (lemma := binary.derivation(event, sample, strictly, find)) is None:
+        return None
+    truth, lie, length = entry(rule.truth, i), entry(rule.lie, i), {shape.length: size(p)}
+    honest, lying = (over_outcomes(substitute(event.expected(truth, x), length), i, p) for x in (truth, lie))
+    cite = Cite(lemma, **{event.truth.name: truth, "q": lie, shape.length.name: size(p)})
+    return [Pointwise(honest <= lying, cite, variable=i, tight=sp.Eq(truth, lie) if strictly else None)]
+
+
+def _by_norm(
+    rule: PmvRule, shape: Shape, name: sp.Symbol, sample: Values, find: binary.Finder
+) -> list[Step] | None:
+    """For the rule whose entropy is a concave function of the norm sum(p[i]**power)**(1/power)."""
+    base, power = shape.summands[name].as_base_exp()
+    part, a, b = shape.rest[name], rule.fresh("a"), rule.fresh("b")
+    if base != q or not number(power, sample) > 0:
+        return None
+    factor = tidy(slope(part) / slope(q ** (power - 1)))
+    if factor.has(q):
+        return None
+    norm = sp.Dummy(positive=True)
+    outer = sp.powsimp(sp.expand((at(part, sp.S.One) + factor * (name - 1)).subs(name, norm**power)))
+    entropy, rate = (sp.Lambda(norm, formula) for formula in (outer, outer.diff(norm)))
+    way = 1 if number(power, sample) > 1 else -1
+    ranges = [*rule.ranges, a > 0, b > 0]
+    concave = find(signed(entropy(b) + rate(b) * (a - b) - entropy(a)), ranges)
+    monotone = find(signed(-way * rate(b), strict=True), ranges)
+    if concave is None or monotone is None:
+        return None
+    holder, gap, norms = _holder(rule, power, way)
+    return [
+        Cite(holder),
+        *(Cite(lemma, **{a.name: norms[0], b.name: norms[1]}) for lemma in (concave, monotone)),
+        Cite(binary.signed_product, a=-way * substitute(rate(b), {b: norms[1]}), b=gap),
+    ]
+
+
+def _holder(rule: PmvRule, power: sp.Expr, way: int) -> tuple[Claim, sp.Expr, list[sp.Expr]]:
+    """Hölder's inequality, which is reversed for a power below 1; its gap; and the two norms."""
+    truth, lie = entry(rule.truth, i), entry(rule.lie, i)
+    norms = [total(q**power, pmv) ** (1 / power) for pmv in (rule.truth, rule.lie)]
+    gap = way * (norms[0] - over_outcomes(truth * lie ** (power - 1), i, p) / norms[1] ** (power - 1))
+    u, v, x = truth / norms[0], lie / norms[1], rule.fresh("x")
+    excess = way * (x**power - 1 - power * (x - 1))
+    bernoulli = Claim(
+        id="lemma/bernoulli",
+        given=(*rule.ranges, x > 0),
+        statement=signed(excess) & sp.Implies(sp.Eq(excess, 0), sp.Eq(x, 1)),
+        steps=[Cite(textbook.bernoulli, x=x if way > 0 else x**power, r=power**way)],
+    )
+    term = v**power * substitute(excess, {x: u / v})
+    terms, equal = over_outcomes(term, i, p), same(rule.truth, rule.lie)
+    scaled = sp.Eq(over_outcomes(u, i, p), over_outcomes(v, i, p), evaluate=False)
+    claim = Claim(
+        id="lemma/holder",
+        title="Hölder's inequality, with its case of equality",
+        given=rule.ranges,
+        statement=signed(gap) & sp.Implies(sp.Eq(gap, 0, evaluate=False), equal),
+        steps=[
+            Pointwise(signed(terms), Cite(bernoulli, **{x.name: u / v}), variable=i, tight=sp.Eq(u, v)),
+            Have(
+                sp.Implies(sp.Eq(gap, 0, evaluate=False), equal),
+                Have(sp.Eq(terms, 0, evaluate=False)),
+                Pointwise(scaled, variable=i),
+            ),
+        ],
+    )
+    return claim, gap, norms
