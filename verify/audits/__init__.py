@@ -1,0 +1,132 @@
+"""Certifies every score of a library. What each function should compute is data, in `mappings/`."""
+
+import os
+import tomllib
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import Executor, as_completed
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from loky import ProcessPoolExecutor, cpu_count
+
+from theorems.errors import InputError
+from verify.certifier import Certificate, Implementation
+from verify.certifier.certification import versions
+from verify.certifier.settings import Settings
+
+_MAPPINGS = Path(__file__).with_name("mappings")
+_FIELDS = {"target", "expr", "args", "kwargs", "given", "scalar", "tolerance", "cases"}
+
+
+@dataclass(frozen=True)
+class Audit:
+    library: str
+    verdict: str  # the worst of the functions' verdicts
+    functions: tuple[Certificate, ...]
+    versions: Mapping[str, str]
+
+    @property
+    def totals(self) -> str:
+        counts = Counter(function.verdict for function in self.functions)
+        verdicts = ", ".join(f"{counts[verdict]} {verdict}" for verdict in ("pass", "fail", "undecided"))
+        first, cases = self.functions[0], sum(function.cases for function in self.functions)
+        return (
+            f"{verdicts}; {cases:,} cases in the {first.range} range, seed {first.seed}."
+            " A pass is evidence, not proof.\n"
+            + ", ".join(f"{name} {version}" for name, version in self.versions.items())
+        )
+
+    def __str__(self) -> str:
+        width = max(len(function.name) for function in self.functions)
+        lines = []
+        for function in self.functions:
+            notes = [finding.brief for finding in function.findings]
+            lines.append(f"{function.name:<{width}}  {function.verdict}")
+            lines += [f"    {note}" for note in notes]
+        return "\n".join([*lines, "", self.totals])
+
+    def _repr_pretty_(self, printer: Any, _: bool) -> None:
+        printer.text(str(self))
+
+
+def audit(
+    library: str | os.PathLike[str],
+    *,
+    only: str | Iterable[str] = (),
+    executor: Executor | None = None,
+    progress: Callable[[Iterable[Any], int], Iterable[Any]] = lambda done, _: done,
+    **options: Any,
+) -> Audit:
+    """Certify a library's functions, or `only` those that match a glob, on every core or on your `executor`.
+
+    The options are `certify`'s `range`, `dtype`, `tolerance`, `cases`, `seed`, `timeout` and `time_limit`.
+    """
+    Settings(**options)
+    package, implementations = mappings(library)
+    if find_spec(package) is None:
+        raise InputError(f"{package} is not installed here; install it to audit it")
+    if patterns := [only] if isinstance(only, str) else list(only):
+        for pattern in patterns:
+            if not any(fnmatchcase(one.name, pattern) or one.name == pattern for one in implementations):
+                raise InputError(f"no function of {library} matches {pattern}")
+        implementations = [
+            one for one in implementations if any(fnmatchcase(one.name, p) or one.name == p for p in patterns)
+        ]
+    chosen = {name: value for name, value in options.items() if value is not None}
+    with nullcontext(executor) if executor else _every_core(len(implementations)) as pool:
+        futures = [pool.submit(_certified, one, package, chosen) for one in implementations]
+        try:
+            for future in progress(as_completed(futures), len(futures)):
+                future.result()
+        finally:
+            for future in futures if executor else ():
+                future.cancel()
+    functions = tuple(future.result() for future in futures)
+    verdict = min((function.verdict for function in functions), key=("fail", "undecided", "pass").index)
+    return Audit(str(library), verdict, functions, functions[0].versions)
+
+
+def mappings(library: str | os.PathLike[str]) -> tuple[str, list[Implementation]]:
+    """The package that a library is imported as, and its functions with their expressions."""
+    known = {path.stem: path for path in sorted(_MAPPINGS.glob("*.toml"))}
+    path = known.get({"sklearn": "scikit-learn"}.get(str(library), str(library)), Path(library))
+    if path.suffix != ".toml":
+        raise InputError(f"no mappings for {library}; choose from {', '.join(known)}, or give a .toml file")
+    try:
+        table = tomllib.loads(path.read_text(encoding="utf-8"))
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot read {path}: {error}") from None
+    package = table.pop("package", None)
+    if not isinstance(package, str) or not package.isidentifier() or not table:
+        raise InputError(f'{path} must start with package = "NAME" and hold a table for each function')
+    return package, [_implementation(package, name, entry) for name, entry in table.items()]
+
+
+def _implementation(package: str, name: str, entry: Any) -> Implementation:
+    if not isinstance(entry, dict) or "expr" not in entry or set(entry) - _FIELDS:
+        raise InputError(f"the mapping {name} needs an expr, and may hold only {', '.join(sorted(_FIELDS))}")
+    target = entry.pop("target", f"{package}:{name.partition('(')[0]}")
+    return Implementation(target, name=name, **entry)
+
+
+def _certified(implementation: Implementation, package: str, options: dict[str, Any]) -> Certificate:
+    try:
+        certificate = implementation.certify(**options)
+    except InputError as error:
+        raise InputError(f"{implementation.name}: {error}") from None
+    return replace(certificate, name=implementation.name, versions=versions(package))
+
+
+@contextmanager
+def _every_core(tasks: int) -> Iterator[Executor]:
+    """loky's workers do not run the caller's script again, so it needs no `__main__` guard."""
+    pool = ProcessPoolExecutor(min(tasks, cpu_count()))
+    try:
+        yield pool
+    finally:
+        pool.shutdown(kill_workers=True)

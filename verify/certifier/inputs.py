@@ -1,0 +1,146 @@
+"""The cases to try: a fixed grid, dense lines through the bulk, and seeded draws."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import count, cycle, islice, pairwise
+from random import Random
+from unittest.mock import patch
+
+from theorems.errors import InputError
+from verify.certifier.scalars import SPECIAL, Scalar, Values
+from verify.certifier.space import Case, Space, Style
+
+ROUND = Style(0, "round")
+_GOLDEN = (5**0.5 - 1) / 2  # its multiples fill an interval evenly, however few are taken
+_STYLES = (
+    *(Style(hard) for hard in (0, 0.3, 0.3, 0.3, 0.6, 0.6, 1)),
+    *(Style(hard, "round") for hard in (0, 0.3, 0.3, 0.6)),
+    *(Style(hard, "integers") for hard in (0, 0.4)),
+    Style(0.2, "some integers"),
+    Style(0.2, "whole"),
+)
+_STANDARD = (0, 1, 2, 3, 5, 6, 8, 10, 20, 30, 40, 100, 800, 1e4, 1e6)
+_MISSES = 300  # draws in a row that bring nothing new
+
+
+def ordinary_cases(space: Space, number: int) -> list[Case]:
+    """Everyday inputs, the same for every seed."""
+    rng = Random(0)
+    for styles in ([ROUND, Style()], _STYLES):
+        if cases := list(islice(_new((space.draw(rng, s) for s in cycle(styles)), set()), number)):
+            return cases
+    given = ", ".join(map(str, space.problem.given))
+    raise InputError(
+        f"no input in the {space.settings.range} range meets the conditions of {space.problem.expr}"
+        + (f" given {given}" if given else "")
+        + "; the domain may be empty"
+    )
+
+
+def all_cases(space: Space, number: int, hints: Sequence[float] = ()) -> dict[str, list[Case]]:
+    """Up to `number` distinct cases, by origin. `hints` are numbers that the target's code mentions."""
+    rng, seen = Random(space.settings.seed), set[str]()
+    sources = {
+        "grid": (_grid(space, hints), 0.2),
+        "bulk": (_lines(space, rng), 0.4),
+        "hypothesis": (_hypothesis(space, min(number // 25, 150)), 0.04),
+        "random": ((space.draw(rng, style) for style in cycle(_STYLES)), 1),
+    }
+    cases: dict[str, list[Case]] = {}
+    for name, (source, share) in sources.items():
+        room = number - sum(map(len, cases.values()))
+        cases[name] = list(islice(_new(source, seen), min(room, round(share * number))))
+    return cases
+
+
+def _new(source: Iterable[Case | None], seen: set[str]) -> Iterator[Case]:
+    misses = 0
+    for case in source:
+        if case is not None and (key := repr(case)) not in seen:  # the text tells 1 from 1.0
+            seen.add(key)
+            misses = 0
+            yield case
+        elif (misses := misses + 1) > _MISSES:
+            return
+
+
+def _scalars(space: Space) -> list[Scalar]:
+    return [v for v in space.variables if isinstance(v, Scalar) and not v.pinned]
+
+
+def _grid(space: Space, hints: Sequence[float]) -> Iterator[Case | None]:
+    """Each landmark of each variable in turn, among round values of the others."""
+    rng = Random(0)
+    hints = sorted(hints)
+    hints = [*hints, *((a + b) / 2 for a, b in pairwise(hints))]
+    edges = [(v.place, choose) for v in _scalars(space) for choose in _edges(v)]
+    others = [(v.place, choose) for v in _scalars(space) for choose in _landmarks(v, rng, hints)]
+    rng.shuffle(others)
+    for style in (ROUND, Style(0, "integers"), ROUND, Style(0.3, "round")):
+        for place, choose in edges + others:
+            yield space.draw(rng, style, {place: choose})
+
+
+def _edges(variable: Scalar) -> Iterator[Callable[[Values], float]]:
+    for mark in variable.marks:
+        yield from (lambda values, m=mark, d=step: m(values) + d for step in (0, -0.5, 0.5))  # type: ignore[misc]
+    if variable.infinity:
+        yield lambda _: variable.infinity
+
+
+def _landmarks(variable: Scalar, rng: Random, hints: Sequence[float]) -> Iterator[Callable[[Values], float]]:
+    limits = variable.settings.limits
+    sizes = [limits.smallest, limits.largest, limits.counts, *(10.0**k for k in (-6, -3, 1, 2, 3, 6))]
+    near = [x + sign * gap for x in SPECIAL[:2] for gap in (1e-4, 1e-8) for sign in (1, -1)]
+    near = near if limits.nearest <= 1e-8 else []
+    for x in (*SPECIAL, *near, *sizes, *(-size for size in sizes[:2]), *hints, *(-hint for hint in hints)):
+        yield lambda _, x=x: x  # type: ignore[misc]
+    if variable.frames:
+        for z in (*_STANDARD, *hints):
+            yield from (partial(variable.standard, rng, z=sign * z) for sign in (1, -1))
+
+
+def _lines(space: Space, rng: Random) -> Iterator[Case | None]:
+    """Evenly spread values of one variable at a time, the outcome most often."""
+    lines: list[tuple[int, Callable[[float, Values], float], Iterator[float]]] = []
+    for v in _scalars(space):
+        ways: list[tuple[Callable[[float, Values], float], int]] = [(v.along, 1)]
+        if v.frames and (v.outcome or v is space.variables[-1]):
+            last = v is space.variables[-1]
+            ways += [(partial(_standard, v, rng, 4), 5 if last else 1), (partial(_standard, v, rng, 10), 2)]
+            ways += [(partial(_standard, v, rng, 50), 1)] * last
+        for way, weight in ways:
+            lines += [(v.place, way, count(rng.random(), _GOLDEN))] * weight
+    for place, way, shares in cycle(lines):
+        share = next(shares) % 1
+        yield space.draw(rng, Style(), {place: partial(way, share)})
+
+
+def _standard(variable: Scalar, rng: Random, reach: float, share: float, values: Values) -> float:
+    return variable.standard(rng, values, reach * (2 * share - 1))
+
+
+def _hypothesis(space: Space, number: int) -> Iterator[Case | None]:
+    """The same draws with Hypothesis making each choice, as it favours ends and odd floats."""
+    import hypothesis as h
+    from hypothesis import strategies as st
+    from hypothesis.internal.conjecture import providers
+
+    cases = []
+
+    @h.seed(space.settings.seed)
+    @h.settings(
+        max_examples=number + 1,
+        database=None,
+        deadline=None,
+        phases=[h.Phase.generate],
+        suppress_health_check=list(h.HealthCheck),
+    )
+    @h.given(st.randoms(use_true_random=False), st.sampled_from(_STYLES))
+    def collect(rng: Random, style: Style) -> None:
+        cases.append(space.draw(rng, style))
+
+    # Hypothesis would mix in the constants of whatever modules are loaded, and cache them on disk.
+    with patch.object(providers, "_get_local_constants", providers.Constants):
+        collect()
+    yield from cases

@@ -1,0 +1,165 @@
+"""The right value of a case, and how far from it a fair answer may be."""
+
+import math
+from contextlib import suppress
+from functools import lru_cache
+from itertools import count
+from typing import Any
+
+from flint import arb, fmpq
+from sympy import Expr
+
+from numeric.balls import compile_ball, is_accurate, is_infinite
+from numeric.balls.lowering import lower
+from numeric.balls.primitives import signed_integral
+from theorems.deadline import OutOfTime, within
+from theorems.vocabulary import Ensemble, fair_crps, integral, size, summed
+from theorems.vocabulary.node import Law
+from verify.certifier.scalars import each, leaves
+from verify.certifier.space import Case, Space, rational
+
+Position = tuple[int, int]  # a variable's place, and an index among its numbers
+
+BITS = 72
+STEP = fmpq(1, 2**58)  # of a difference quotient: less than the spacing of floats
+NEGLIGIBLE = 0.01  # a scaled error below this is not worth sharpening
+SECONDS = 20  # for one integral or long sum
+FEW = 16  # numbers in a case, for which the condition sum is cheap
+_PLENTY = 20  # wrong values
+_TOUCH = fmpq(1, 2**1100)  # a step that crosses an edge only from exactly on it
+
+
+class Reference:
+    def __init__(self, space: Space) -> None:
+        self.space, self.settings = space, space.settings
+        self._compiled = compile_ball(space.problem.expr, space.symbols)
+        self._tiny = arb(float(self.settings.floats.smallest_normal))
+        self._tolerance = arb(self.settings.allowed)
+        self.is_slow = _is_slow(space.problem.expr)
+        self._wrong = 0
+        self.value = lru_cache(maxsize=20_000)(self._value)
+
+    def _value(self, case: Case) -> arb | None:
+        """A tight ball or an infinity; None if the value cannot be told."""
+        return self._enclose(self.space.exact(case))
+
+    def _enclose(self, values: list[Any]) -> arb | None:
+        def refine() -> arb | None:
+            ball = None
+            for ball in self._compiled.refinements(values, BITS, 512 if self.is_slow else 4096):
+                if ball.rad() < self._tiny * 2.0**-BITS:
+                    return ball
+            return ball if ball is not None and is_accurate(ball, BITS - 12) else None
+
+        with suppress(OutOfTime):
+            return within(SECONDS, refine) if self.is_slow else refine()
+        return None
+
+    def scaled_error(self, case: Case, got: float) -> float | None:
+        """The error as a multiple of what is allowed: wrong above 1. None if the reference fails.
+
+        The condition sum is only added up until the error is negligible, so small results are upper bounds.
+        """
+        if (right := self.value(case)) is None:
+            return None
+        error = self._against(case, right, got)
+        return 0.0 if error is not None and error > 1 and self._is_on_brink(case, right, got) else error
+
+    def _against(self, case: Case, right: arb, got: float) -> float | None:
+        if math.isinf(got):
+            largest = float(self.settings.floats.max) * (1 - self.settings.allowed)
+            return 0.0 if (right > largest if got > 0 else right < -largest) else math.inf
+        if math.isnan(got) or is_infinite(right):
+            return math.inf
+        error, scale = (right - got).abs_lower(), right.abs_upper()
+
+        def scaled() -> float:
+            return min(float(error / (self._tolerance * scale).max(self._tiny)), 1e300)
+
+        numbers = self._numbers(case)
+        is_long = len(numbers) > FEW
+        enough = 1 if self.is_slow or is_long else NEGLIGIBLE
+        if scaled() <= enough:
+            return scaled()
+        values = self.space.exact(case)
+        if is_long and self._wrong >= _PLENTY:
+            return None  # the verdict is settled, and this case would cost hundreds of evaluations
+        slopes: dict[Position, arb] = {}
+        for direction in (1, -1):  # at a kink, the steeper side counts
+            for number in numbers:
+                slope = self._slope(values, right, number, direction)
+                if slope is not None and slope > slopes.get(number, -1):
+                    scale += slope - slopes.get(number, 0)
+                    slopes[number] = slope
+                if scaled() <= enough:
+                    return scaled()
+            if scaled() <= 1:
+                return scaled()
+        if len(slopes) < len(numbers):
+            return None
+        self._wrong += 1
+        return scaled()
+
+    def _numbers(self, case: Case) -> list[Position]:
+        """Where the nonzero continuous numbers are, the largest first."""
+        found = (
+            (-abs(x), at, index)
+            for at in self.space.continuous
+            for index, x in enumerate(leaves(case[at]))
+            if x and math.isfinite(x)
+        )
+        return [(at, index) for _, at, index in sorted(found)]
+
+    def _slope(self, values: list[Any], right: arb, number: Position, direction: int) -> arb | None:
+        """A bound on |x df/dx| from one side. It is 0 across a jump, which is no matter of conditioning."""
+        at, index = number
+
+        def change(step: fmpq) -> arb | None:
+            moved = _scaled(values[at], lambda k: 1 + direction * step if k == index else 1)
+            near = self._enclose([*values[:at], moved, *values[at + 1 :]])
+            return None if near is None else arb(0) if is_infinite(near) else (near - right).abs_upper()
+
+        if (rise := change(STEP)) is None:
+            return None
+        if rise > right.abs_upper() * 2.0**-36:
+            smaller = change(STEP / 256)
+            if smaller is None or smaller > rise * 0.9:
+                return None if smaller is None else arb(0)
+        return rise / arb(STEP)
+
+    def _is_on_brink(self, case: Case, right: arb, got: float) -> bool:
+        """Whether the case is within rounding of a jump, though not on it, so that either side is fair."""
+        values = self.space.exact(case)
+        continuous = self.space.continuous
+
+        def differs(step: fmpq) -> bool:
+            weights = (fmpq((-1) ** k * (3 + 5 * k % 11), 8) for k in count())  # unequal, lest they cancel
+            moved = [
+                _scaled(value, lambda _: 1 + step * next(weights)) if at in continuous else value
+                for at, value in enumerate(values)
+            ]
+            if (near := self._enclose(moved)) is None:
+                return not self.is_slow and not math.isfinite(got)
+            if is_infinite(near) or is_infinite(right):
+                return near != right
+            return math.isfinite(got) and abs(near - got) < self._tolerance * abs(near)
+
+        rounding = 64 * rational(float(self.settings.floats.eps))
+        return any(differs(side * rounding) and not differs(side * _TOUCH) for side in (1, -1))
+
+
+def _scaled(value: Any, factor: Any) -> Any:
+    """The value with its kth number multiplied by `factor(k)`."""
+    positions = count()
+    return each(lambda x: x if x in (math.inf, -math.inf) else rational(x) * factor(next(positions)), value)
+
+
+def _is_slow(expr: Expr) -> bool:
+    """Whether the value takes an integral or a long sum, other than over a vector."""
+    lowered = lower(expr, False)
+    if any(not part.hi.has(size) and not part.hi.is_Dummy for part in lowered.atoms(summed)):
+        return True
+    only_ensembles = expr.has(Ensemble, fair_crps) and all(
+        isinstance(law, Ensemble) for law in expr.atoms(Law)
+    )
+    return lowered.has(integral, signed_integral) and not only_ensembles
