@@ -9,6 +9,7 @@ from sympy.logic.boolalg import Boolean
 from theorems.domain import definedness
 from theorems.vocabulary.core import entry, size
 from theorems.vocabulary.distribution import box_mass, cdf, coordinate, mass, pdf
+from theorems.vocabulary.incomplete import MAX_SHIFT, ORDERS, Partial, mirrored, shifted, simpler, standard
 from theorems.vocabulary.neighbourhoods import distance, offset
 from theorems.vocabulary.special import beta_i, gamma_p, gamma_q
 from verify.checker.world import Unproved
@@ -45,17 +46,68 @@ _TOTAL = (
     distance,
     offset,
 )
+_INTERVALS = {
+    **dict.fromkeys((sp.erf, sp.atan, sp.sin, sp.cos), (-sp.oo, sp.oo)),
+    **dict.fromkeys((gamma_p, gamma_q, sp.uppergamma, sp.expint, sp.Ei, sp.gamma, sp.polygamma), (0, sp.oo)),
+    **dict.fromkeys((beta_i, sp.betainc), (0, 1)),
+    **dict.fromkeys((sp.asin, sp.acos), (-1, 1)),
+}
 
 # How a function of one number keeps order: strictly (">") or not (">=").
 MONOTONE = {sp.erf: ">", sp.atan: ">", sp.floor: ">=", sp.ceiling: ">=", cdf: ">="}
 
 
+def interval(call: sp.Expr) -> tuple[sp.Expr, sp.Expr]:
+    """The open interval of its last argument on which a special function is smooth."""
+    if isinstance(call, Partial):
+        return call.lo, call.hi
+    if type(call) not in _INTERVALS:
+        raise Unproved(f"{call} is not known to be smooth")
+    lo, hi = _INTERVALS[type(call)]
+    return sp.S(lo), sp.S(hi)
+
+
+def admissible(call: sp.Expr, x: sp.Symbol | None = None) -> Boolean:
+    """What the other arguments of a special function must meet. They may not vary with x."""
+    *orders, _ = call.args
+    if any(x in order.free_symbols for order in orders):
+        raise Unproved(f"{call} is not known to be smooth in {x}")
+    match call:
+        case sp.expint():
+            return sp.Eq(orders[0], 1)
+        case sp.betainc():
+            return (orders[0] > 0) & sp.Eq(orders[2], 0)
+        case sp.polygamma():
+            return sp.sympify(orders[0].is_Integer and orders[0] >= 0)
+        case sp.uppergamma() | Partial(positive=False):
+            return sp.true
+    return sp.And(*(order > 0 for order in orders))
+
+
+def _inside(call: sp.Expr, x: sp.Symbol | None = None) -> Boolean:
+    (lo, hi), u = interval(call), call.args[-1]
+    return sp.And(admissible(call, x), lo == -sp.oo or u > lo, hi == sp.oo or u < hi)
+
+
 def domain(term: sp.Expr) -> Boolean:
     """Where the term is real and finite, given that its arguments are. An unknown function is refused."""
-    if isinstance(term, entry):
-        return sp.And(*(condition for condition, _ in term.requirements()))
+    match term:
+        case entry():
+            return sp.And(*(condition for condition, _ in term.requirements()))
+        case sp.gamma(args=(u,)) if not u.is_number:  # spelled out near 0, as z3 knows little of integers
+            return sp.And(*definedness(term)) | ((u > -2) & sp.Ne(u, -1) & sp.Ne(u, 0))
+        case sp.beta():
+            return sp.And(*(u > 0 for u in term.args))
+        case sp.factorial(args=(u,)):
+            return u > -1
+        case sp.lowergamma(args=(a, u)):
+            return (a > 0) & (u >= 0)
+        case sp.betainc(args=(*_, u)):
+            return admissible(term) & (u >= 0) & (u < 1)
     if isinstance(term, _ENTIRE + _PARTIAL + _TOTAL):
         return sp.And(*definedness(term))
+    if isinstance(term, Partial) or type(term) in _INTERVALS:
+        return _inside(term)
     raise Unproved(f"the checker does not know {term.func.__name__}")
 
 
@@ -64,35 +116,51 @@ def interior(term: sp.Expr, x: sp.Symbol) -> Boolean:
     match term:
         case sp.Pow(args=(base, power)) if not power.is_Integer:
             return base > 0
-        case sp.asin(args=(u,)) | sp.acos(args=(u,)):
-            return (u > -1) & (u < 1)
         case sp.acosh(args=(u,)):
             return u > 1
-        case gamma_p(args=(a, u)) | gamma_q(args=(a, u)) if not a.has(x):
-            return (a > 0) & (u > 0)
-        case beta_i(args=(a, b, u)) if not (a.has(x) or b.has(x)):
-            return (a > 0) & (b > 0) & (u > 0) & (u < 1)
     if isinstance(term, (*_ENTIRE, sp.Pow, sp.log, sp.atanh, sp.tan)):
         return domain(term)
-    raise Unproved(f"{term} is not known to be smooth in {x}")
+    return _inside(term, x)
 
 
 def aligned(context: "Context", relation: Boolean) -> Boolean:
-    """The same relation, with related special functions written through one of them."""
     return relation
 
 
 def rewrite(context: "Context", term: sp.Expr) -> sp.Expr | None:
     """An equal term in more basic functions, if there is one. Its arguments are in normal form."""
+    for rule in (lambda call: standard(call, deep=False), simpler, _circular):
+        if (other := rule(term)) != term:
+            return other
+    return _through_relative(context, term)
+
+
+def _circular(term: sp.Expr) -> sp.Expr:
     match term:
-        case sp.erfc(args=(u,)):
-            return 1 - sp.erf(u)
-        case sp.sinh() | sp.cosh() | sp.tanh():
-            return term.rewrite(sp.exp, deep=False)
-        case sp.asinh() | sp.atanh():
-            return term.rewrite(sp.log, deep=False)
-        case gamma_q(args=(a, u)):
-            return 1 - gamma_p(a, u)
+        case sp.tan(args=(u,)):
+            return sp.sin(u) / sp.cos(u)
+        case sp.sin(args=(u,)) | sp.cos(args=(u,)) if all(abs(n) <= MAX_SHIFT for n in u.atoms(sp.Rational)):
+            return sp.expand_trig(term, deep=False)
+    return term
+
+
+def _through_relative(context: "Context", term: sp.Expr) -> sp.Expr | None:
+    """One step of a recurrence towards the first call met so far that it leads to, and that exists here."""
+    if type(term) not in ORDERS:
+        return None
+    forms = [term, mirrored(term)] if isinstance(term, beta_i) else [term]
+    for relative in [atom.meaning for atom in context.world.atoms.values() if atom.meaning.func == term.func]:
+        if relative == term:
+            break
+        for form in forms if relative.free_symbols <= context.scope else ():
+            gaps = [sp.cancel(new - old) for new, old in zip(relative.args, form.args, strict=True)]
+            steps = {at: gap for at, gap in enumerate(gaps) if gap != 0}
+            near = all(
+                at in ORDERS[type(term)] and g.is_Integer and abs(g) <= MAX_SHIFT for at, g in steps.items()
+            )
+            if near and context.proves(domain(relative)):
+                value = next((shifted(form, at, int(sp.sign(gap))) for at, gap in steps.items()), relative)
+                return value if form is term else 1 - value
     return None
 
 
@@ -103,10 +171,10 @@ def facts(term: sp.Expr) -> Boolean:
             return (term > -1) & (term < 1) & _signed_like(term, u)
         case sp.atan(args=(u,)):
             return (2 * term > -sp.pi) & (2 * term < sp.pi) & _signed_like(term, u)
-        case sp.sin() | sp.cos():
-            return (term >= -1) & (term <= 1)
+        case sp.sin(args=(u,)) | sp.cos(args=(u,)):
+            return sp.Eq(sp.sin(u) ** 2 + sp.cos(u) ** 2, 1, evaluate=False)
         case sp.gamma(args=(u,)):
-            return sp.Implies(u > 0, term > 0)
+            return sp.Ne(term, 0, evaluate=False) & sp.Implies(u > 0, term > 0)
         case sp.floor(args=(u,)):
             return sp.Le(term - u, 0, evaluate=False) & sp.Gt(term - u, -1, evaluate=False)
         case sp.ceiling(args=(u,)):

@@ -172,12 +172,13 @@ def gev(xi: Expr, mu: Expr, sigma: Expr, y: Expr) -> Expr:
     base = 1 + xi * (y - mu) / sigma
     u = base ** (-1 / xi)
     constant = when(Eq(xi, 1), 2 * log(2) - 1, ((2 - 2**xi) * gamma(1 - xi) - 1) / xi)
-    # The area under the CDF up to y. Below xi = 1 it needs only the regularised gamma function.
+    # The area under the CDF up to y is the upper gamma function of order -xi, here raised to positive order.
     area = Piecewise(
         (0, (base <= 0) & (xi > 0)),
         ((base - gamma(1 - xi)) / xi, base <= 0),
         ((base * exp(-u) - gamma(1 - xi) * gamma_q(1 - xi, u)) / xi, xi < 1),
-        (sp.uppergamma(-xi, u), True),
+        (base * exp(-u) - sp.expint(1, u), Eq(xi, 1)),
+        ((base * exp(-u) * (1 + u / (1 - xi)) - gamma(1 - xi) * gamma_q(2 - xi, u)) / xi, True),
     )
     general = mu - y + sigma * (constant + 2 * area)
     return Piecewise((oo, xi >= 2), (gumbel(mu, sigma, y), Eq(xi, 0)), (general, True))

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import sympy as sp
+from sympy.logic.boolalg import Boolean
 
 from theorems.vocabulary.node import Node, rebuild, substitute
 
@@ -27,3 +28,20 @@ def specialise(expr: sp.Basic, values: Mapping[Any, sp.Basic]) -> sp.Basic:
     if any(arg.is_Rational and max(abs(arg.p), arg.q) > LARGEST_EXPANDED for arg in growing):
         return expr.func(*args, evaluate=False)
     return rebuild(expr, args)
+
+
+def branches_of(term: sp.Basic) -> list[tuple[sp.Expr, Boolean]]:
+    """The values and conditions of a term that is defined by cases; the first that holds counts."""
+    match term:
+        case sp.Piecewise():
+            return [tuple(pair) for pair in term.args]
+        case sp.Abs(args=(x,)):
+            return [(-x, sp.Lt(x, 0, evaluate=False)), (x, sp.true)]
+        case sp.sign(args=(x,)):
+            return branches_of(sp.Piecewise((-1, x < 0), (1, x > 0), (0, True)))
+        case sp.Heaviside(args=(x, middle)):
+            return branches_of(sp.Piecewise((0, x < 0), (1, x > 0), (middle, True)))
+        case sp.Max(args=(a, *rest)) | sp.Min(args=(a, *rest)):
+            b = term.func(*rest, evaluate=False)
+            return [(a, (sp.Gt if isinstance(term, sp.Max) else sp.Lt)(a, b, evaluate=False)), (b, sp.true)]
+    return []
