@@ -129,7 +129,7 @@ def sign(x: Number) -> int | None:
     """The sign, if it is certain. That of a complex ball is its real part's, which is locally constant."""
     if type(x) is acb:
         x = x.real if x.is_finite() else UNKNOWN
-    if type(x) is fmpq or type(x) is arb:
+    if type(x) in (fmpq, arb, int):
         return 1 if x > 0 else -1 if x < 0 else 0 if x == 0 else None
     return x.sign
 

@@ -1,5 +1,6 @@
 """The code of integrals, limits, derivatives and conditions on a whole interval."""
 
+from bisect import bisect, insort
 from collections import deque
 from typing import Any
 
@@ -24,7 +25,7 @@ from numeric.balls.arithmetic import (
     is_zero,
     total,
 )
-from numeric.balls.germs import Germ
+from numeric.balls.germs import Germ, values_of
 from numeric.balls.intervals import Interval
 from numeric.balls.pieces import Hopeless, Mark, Panel, Piecemeal
 from numeric.balls.quadrature import integrate
@@ -47,42 +48,53 @@ def _integral(expr: p.signed_integral, scope: Scope) -> Code:
     function = Piecemeal(body, x, scope)
     symbols = body.free_symbols - {x}
     parameters, first, last = (scope.compile(part) for part in (sp.Tuple(*symbols), expr.lo, expr.hi))
-    memory = scope.home(symbols).kept(lambda _: [])
+    running, upper = isinstance(expr, p.running_integral), expr.hi in scope.variables
+    memory = scope.home(symbols | (expr.lo if upper else expr.hi).free_symbols).kept(lambda _: [])
 
-    def between(env: Environment, lo: Mark, hi: Mark) -> Number:
+    def between(env: Environment, lo: Mark, hi: Mark, tolerance: Number = ZERO) -> Number:
         if compare(lo[0], hi[0]) == 1:
-            return -between(env, hi, lo)
+            return -between(env, hi, lo, tolerance)
         rays, slivers = function.cut(env, lo, hi)
-        doubts = (function.anywhere(env, sliver) * (sliver.hi - sliver.lo) for sliver in slivers)
-        return integrate(rays) + total(
-            Interval.of(doubt).ball() * arb(0, 4) if is_finite(doubt) else UNKNOWN for doubt in doubts
+        heights = (
+            Interval.of(function.anywhere(env, sliver)) * (sliver.hi - sliver.lo) for sliver in slivers
         )
+        return integrate(rays, tolerance) + total(values_of(height) * arb(0, 4) for height in heights)
 
-    def from_last(env: Environment, lo: Number, hi: Number) -> Number:
-        """An integral that is asked for at many nearby limits goes on from where it was."""
-        for old_lo, old_hi, old in memory(env):
-            if is_finite(old) and (old_lo is lo or old_hi is hi):
-                start, stop = (old_hi, hi) if old_lo is lo else (lo, old_lo)
-                if is_finite(start) and is_finite(stop):
-                    return old + between(env, (start, None), (stop, None))
-        return UNKNOWN
+    def onwards(env: Environment, lo: Number, hi: Number) -> Number:
+        """An integral that is asked for at many limits goes on from a neighbouring one."""
+        known, end, result = memory(env), hi if upper else lo, UNKNOWN
+        if neighbour := _neighbour(known, end):
+            start, old = neighbour
+            result = old + between(env, (start, None), (end, None), old.rad() / 16) * (1 if upper else -1)
+        if type(result) is arb and result.rel_accuracy_bits() < ctx.prec - _MOST_LOST_BITS:
+            result = between(env, (lo, expr.lo), (hi, expr.hi))
+        if is_finite(end) and is_finite(result):
+            insort(known, (end, arb(result)), key=_position)
+        return result
 
     def run(env: Environment) -> Number:
         lo, hi = first(env), last(env)
-        if not (
-            _is_real(lo) and _is_real(hi) and all(type(x) is tuple or _is_real(x) for x in parameters(env))
-        ):
+        if not all(type(x) is tuple or _is_real(x) for x in (lo, hi, *parameters(env))):
             return UNKNOWN
         try:
-            result = from_last(env, lo, hi)
-            if type(result) is arb and result.rel_accuracy_bits() < ctx.prec - _MOST_LOST_BITS:
-                result = between(env, (lo, expr.lo), (hi, expr.hi))
+            return onwards(env, lo, hi) if running else between(env, (lo, expr.lo), (hi, expr.hi))
         except Hopeless:
             return UNKNOWN
-        memory(env)[:] = [(lo, hi, result)]
-        return result
 
     return run
+
+
+def _position(entry: tuple[Number, arb]) -> arb:
+    return arb(entry[0]).mid()
+
+
+def _neighbour(known: list[tuple[Number, arb]], end: Number) -> tuple[Number, arb] | None:
+    """The nearest known value, unless the one on the other side is far more accurate."""
+    if not known or not is_finite(end):
+        return None
+    at = bisect(known, arb(end).mid(), key=_position)
+    near, *other = sorted(known[max(0, at - 1) : at + 1], key=lambda entry: abs(_position(entry) - end).mid())
+    return other[0] if other and other[0][1].rad() * 256 < near[1].rad() else near
 
 
 def _along(expr: p.along, scope: Scope) -> Code:
@@ -106,7 +118,7 @@ def _along(expr: p.along, scope: Scope) -> Code:
         if type(s) is not Germ or type(direct) is fmpq or (type(direct) is Germ and direct.sign):
             return direct
         centre, moving = s.split()
-        if type(moving) is not Germ:
+        if type(moving) is not Germ or len(moving.terms) > 1:
             return direct
         ((monomial, scale),) = moving.terms
         rate = slope(env) * moving * monomial.rate
@@ -198,10 +210,12 @@ def _throughout(expr: Any, scope: Scope) -> Code:
 
     def run(env: Environment) -> Truth:
         marks = [(code(env), limit) for code, limit in zip(codes, limits, strict=True)]
+        if not all(_is_real(x) for x, _ in marks):
+            return None
+        if compare(marks[0][0], marks[1][0]) in (0, 1):
+            return True
         try:
-            rays, slivers = (
-                function.cut(env, *marks) if all(_is_real(x) for x, _ in marks) else ([], [UNKNOWN])
-            )
+            rays, slivers = function.cut(env, *marks)
         except Hopeless:
             return None
         doubts = [*slivers, *(ray.anchor for ray in rays if everywhere)]

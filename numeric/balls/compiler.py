@@ -31,7 +31,8 @@ from numeric.balls.arithmetic import (
     sign,
     total,
 )
-from numeric.balls.functions import CONSTANTS, FUNCTIONS
+from numeric.balls.functions import CONSTANTS, FUNCTIONS, erfc
+from numeric.balls.germs import Germ
 from numeric.balls.intervals import Interval
 from numeric.balls.scope import Builder, Code, Environment, Scope
 from theorems import vocabulary as v
@@ -82,6 +83,13 @@ def _sum(expr: sp.Add, scope: Scope) -> Code:
     return _folded(add, ratios + others)
 
 
+def _erfc(expr: sp.erfc, scope: Scope) -> Code:
+    argument, square = scope.compile(expr.args[0]), scope.compile(expr.args[0] ** 2)
+    return lambda env: (
+        x.far_erfc(square(env)) if type(x := argument(env)) is Germ and x.is_large() else erfc(x)
+    )
+
+
 def _choice(expr: p.choice, scope: Scope) -> Code:
     condition, then, otherwise = map(scope.compile, expr.args)
 
@@ -120,14 +128,19 @@ def _width(x: Number) -> Number:
 
 def _weigh(expr: v.weigh, scope: Scope) -> Code:
     weight, value = map(scope.compile, expr.args)
-    return lambda env: ZERO if is_zero(w := weight(env)) else w * value(env)
+    return lambda env: ZERO if is_zero(w := weight(env)) or is_zero(x := value(env)) else w * x
 
 
 def _relation(expr: Relational, scope: Scope) -> Code:
     signs = _SIGNS[expr.rel_op]
 
     def decide(left: Number, right: Number) -> Truth:
-        return None if (order := compare(left, right)) is None else order in signs
+        if (order := compare(left, right)) is not None:
+            return order in signs
+        if type(gap := left - right) is Interval and (gap.lo >= 0 or gap.hi <= 0):
+            outcomes = {0 in signs, (1 if gap.lo >= 0 else -1) in signs}
+            return outcomes.pop() if len(outcomes) == 1 else None
+        return None
 
     return _call(decide, [scope.compile(side) for side in expr.args])
 
@@ -208,6 +221,7 @@ def _energy_score(members: tuple[tuple[Number, ...], ...], y: tuple[Number, ...]
 _BUILDERS: dict[type, Builder] = {
     sp.Add: _sum,
     sp.Mul: lambda expr, scope: _folded(mul, map(scope.compile, expr.args)),
+    sp.erfc: _erfc,
     p.choice: _choice,
     p.either: _either,
     v.weigh: _weigh,

@@ -9,6 +9,7 @@ import sympy as sp
 from sympy import Expr, oo
 
 from numeric.balls import primitives as p
+from numeric.balls.switches import linear
 from theorems import vocabulary as v
 from theorems.vocabulary.core import over_outcomes
 from theorems.vocabulary.discrete import Lattice
@@ -74,6 +75,23 @@ def _half_open(law: Distribution, lo: Expr, hi: Expr) -> Expr:
 
 
 @rearranged.register
+def _difference(term: sp.Add) -> Expr | None:
+    """1 - cdf and cdf - cdf, which cancel in the upper tail."""
+    for taken in (-part for part in term.args if part.is_Mul and isinstance(-part, v.cdf)):
+        law, lo = taken.args
+        for whole in term.args if isinstance(law, Continuous) else ():
+            if whole == 1 or (isinstance(whole, v.cdf) and whole.law == law):
+                return term - whole + taken + _half_open(law, lo, oo if whole == 1 else whole.x)
+    return None
+
+
+@rearranged.register
+def _almost_surely(term: v.almost_surely) -> sp.Basic:
+    failure = v.when(term.body, 0, 1)
+    return sp.Eq(v.expected(failure, term.variable, term.law), 0, evaluate=False)
+
+
+@rearranged.register
 def _fair_crps(term: v.fair_crps) -> Expr:
     """The spread of the members is their mean error less their CRPS."""
     xs, y, i = *term.args, sp.Dummy("i")
@@ -100,18 +118,21 @@ def _expected(term: v.expected) -> Expr | None:
     if not scores:
         return _averaged(term)
     rest = sp.Add(*(c * other for c, other in terms if (c, other) not in scores))
-    return sp.Add(*(v.weigh(c, _expected_score(score, law)) for c, score in scores), v.expected(rest, y, law))
+    return sp.Add(
+        *(v.weigh(c, _expected_score(score, y, law)) for c, score in scores), v.expected(rest, y, law)
+    )
 
 
 def _scores_outcome(score: Expr, y: sp.Symbol) -> bool:
-    if not isinstance(score, OverThresholds) or score.y != y:
+    if not isinstance(score, OverThresholds) or not (line := linear(score.y, y)) or not line[0].is_nonzero:
         return False
     return y not in score.func(score.law, 0, *score.args[2:]).free_symbols
 
 
-def _expected_score(score: OverThresholds, truth: Distribution) -> Expr:
+def _expected_score(score: OverThresholds, y: sp.Symbol, law: Distribution) -> Expr:
     """By Tonelli's theorem, the integral over thresholds of the expected binary loss."""
     x = sp.Dummy("x")
+    truth = law if score.y == y else v.Affine(law, score.y.subs(y, 0), score.y.diff(y))
     below, above = v.cdf(score.law, x), v.sf(score.law, x)
     loss = v.weigh(v.cdf(truth, x), score.binary(above, below)) + v.weigh(
         v.sf(truth, x), score.binary(below, above)

@@ -275,7 +275,6 @@ FUNCTIONS: dict[Any, Function] = {
     sp.acosh: _unary("acosh", _right_of(1), limits=lambda: (UNKNOWN, INF)),
     sp.atanh: lambda x: (_log_one_plus(x) - _log_one_plus(-x)) * HALF,
     sp.erf: erf,
-    sp.erfc: erfc,
     sp.erfi: _unary("erfi", at_zero=ZERO),
     sp.erfinv: _unary("erfinv", at_zero=ZERO),
     sp.erfcinv: _unary("erfcinv"),

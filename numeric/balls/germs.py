@@ -217,6 +217,12 @@ class Germ(Varying):
         logs = [*lead.exponent.items(), (self.stretch.one, log(c)), *[log_of_t] * (not is_zero(lead.degree))]
         return germ(logs) + ((small + 1)._taylor("log") if type(small) is Germ else ZERO)
 
+    def far_erfc(self, square: Number) -> Number:
+        """erfc of a large argument. Its square is given apart, since that is often rational."""
+        if self.sign != 1:
+            return 2 - (-self).far_erfc(square) if self.sign else UNKNOWN
+        return exp(-square) * inverse(self * arb.const_sqrt_pi()) * (1 - SHARE * HALF * inverse(square))
+
     def _far(self, name: str) -> Number:
         """A function of an unbounded argument of one sign."""
         reciprocal = inverse(self)
@@ -226,15 +232,8 @@ class Germ(Varying):
             return arb.pi() * self.sign / 2 - reciprocal.apply(name)
         if name == "erf":
             return 1 - self._far("erfc")
-        if name == "erfc" and self.sign == -1:
-            return 2 - (-self)._far(name)
         if name == "erfc":
-            return (
-                exp(-self * self)
-                * reciprocal
-                * (1 - SHARE * HALF * reciprocal * reciprocal)
-                * (1 / arb.const_sqrt_pi())
-            )
+            return self.far_erfc(self * self)
         if name == "lgamma" and self.sign == 1:
             return (self - HALF) * log(self) - self + (2 * arb.pi()).log() / 2 + SHARE / 12 * reciprocal
         if name == "digamma" and self.sign == 1:

@@ -3,10 +3,11 @@
 Arb's own lose their relative accuracy in a far tail, so the smaller side is summed as a positive series.
 """
 
+import math
 from collections.abc import Callable
 from functools import partial
 
-from flint import acb, arb, ctx
+from flint import acb, arb, ctx, fmpq
 
 from numeric.balls.arithmetic import (
     INF,
@@ -81,13 +82,14 @@ def gamma_p(a: Number, x: Number) -> Number:
     if not is_point(x):
         return _spread(partial(gamma_p, a), lambda z: exp(log_gamma_density(a, z)), x, INF)
     if not x < a + 1:
-        return 1 - gamma_q(a, x)
-    length = _series_length(lambda k: arb(x) / (a + 1 + k))
-    first = arb(exp(log_gamma_density(a + 1, x)))
-    if length > _SHORT_SERIES and (lost := -first.log() / arb.const_log2()) < _MOST_EXTRA_BITS:
-        with ctx.workprec(ctx.prec + int(lost.upper().ceil().fmpz())):
-            return 1 - arb(x).gamma_upper(arb(a), regularized=1)
-    return first * _series([ONE], [a + 1], x, length)
+        return 1 - gamma_q(a, x) if x > a else UNKNOWN
+    first, z, b = arb(exp(log_gamma_density(a + 1, x))), arb(x), arb(a + 1)
+    if (
+        _series_length(float(z), 1.0, 0.0, float(b), ctx.prec) is None
+        and (lost := _lost_bits(first)) is not None
+    ):
+        return _complement(partial(gamma_q, a), exp(log_gamma_density(a, x)), x, lost)
+    return first * falling_series(lambda k: z / (b + k))
 
 
 def gamma_q(a: Number, x: Number) -> Number:
@@ -121,24 +123,61 @@ def beta_i(a: Number, b: Number, x: Number) -> Number:
         return _spread(partial(beta_i, a, b), lambda z: exp(log_beta_density(a, b, z)), x, ONE)
     if compare(x, (a + 1) / (a + b + 2)) == 1:
         return 1 - beta_i(b, a, 1 - x) if x <= 1 or x < 1 + arb(x).rad() * 2 else UNKNOWN
-    length = _series_length(lambda k: arb(x) * (a + b + k) / (a + 1 + k))
-    if length > _SHORT_SERIES:
-        return arb(x).beta_lower(arb(a), arb(b), regularized=1)
+    if (direct := _beta_series(a, b, x)) is not None:
+        return direct
+    slope = exp(log_beta_density(a, b, x))
+    lost = _lost_bits(arb(slope * x * (1 - x) / a))
+    if lost is not None and _series_length(
+        float(arb(1 - x)), float(arb(a + b)), 1.0, float(arb(b + 1)), ctx.prec + 2 * lost
+    ):
+        return _complement(lambda z: _beta_series(b, a, 1 - z), slope, x, lost)
+    return arb(x).beta_lower(arb(a), arb(b), regularized=1)
+
+
+def _beta_series(a: Number, b: Number, x: Number) -> arb | None:
+    """The series in x, if it is short. Arb bounds what is left of it."""
+    length = _series_length(float(arb(x)), float(arb(a + b)), 1.0, float(arb(a + 1)), ctx.prec)
+    if length is None:
+        return None
     first = power(x, a) * exp(b * log(1 - x) + _log_gamma(a + b) - _log_gamma(a + 1) - _log_gamma(b))
-    return first * _series([a + b, ONE], [a + 1], x, length)
+    return first * acb(x).hypgeom([a + b, ONE], [a + 1], n=length).real
 
 
-def _series_length(ratio: Callable[[int], arb]) -> int:
-    """Roughly how many terms a series needs, given the ratio of term k + 1 to term k."""
-    length, enough = 8, arb(2) ** -ctx.prec
-    while length <= _LONGEST_SERIES and not ratio(length // 2).abs_upper() ** length < enough:
-        length += length // 2
-    return length
+def _series_length(x: float, top: float, growth: float, bottom: float, bits: int) -> int | None:
+    """Roughly how many terms a series needs whose ratios are x (top + growth k)/(bottom + k), if few."""
+    length, size = 0, 0.0
+    while length < _SHORT_SERIES + 4 * bits:
+        step = max(2, length // 4)
+        middle, length = length + (step - 1) / 2, length + step
+        size += step * math.log2(max(1e-300, x * (top + growth * middle) / (bottom + middle)))
+        if size < -bits - 8:
+            return length
+    return None
 
 
-def _series(top: list[Number], bottom: list[Number], x: Number, length: int) -> arb:
-    """A hypergeometric series from its first terms. Arb bounds the rest."""
-    return acb(x).hypgeom(top, bottom, n=length).real if length <= _LONGEST_SERIES else UNKNOWN
+def falling_series(ratio: Callable[[int], Number]) -> arb:
+    """1 + r(0) + r(0) r(1) + ..., for ratios that are not negative and do not rise."""
+    term = result = arb(1)
+    negligible = arb(2) ** -ctx.prec
+    for k in range(_LONGEST_SERIES):
+        if (r := ratio(k)) == 0 or (term < negligible and r < 1):
+            break
+        term *= r
+        result += term
+    return result + term * r / (1 - r) * SHARE if r < 1 else UNKNOWN
+
+
+def _lost_bits(size: arb) -> int | None:
+    """The bits that cancel when a probability of about this size is taken from 1, if not too many."""
+    lost = -size.log() / arb.const_log2()
+    return max(0, math.ceil(float(lost))) if lost < _MOST_EXTRA_BITS else None
+
+
+def _complement(other_tail: Function, slope: Number, x: Number, lost: int) -> arb:
+    centre = x if type(x) is fmpq else x.mid().fmpq()
+    with ctx.workprec(ctx.prec + lost):
+        other = other_tail(centre)
+        return UNKNOWN if other is None else 1 - other + slope * (x - centre)
 
 
 def _near_zero(a: Number, growth: Callable[[int], Number], remainder: arb, x: Germ) -> Number:

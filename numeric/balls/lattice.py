@@ -1,11 +1,10 @@
 """The probabilities of the laws on the integers, and of ensembles."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable
 from functools import cached_property
 from itertools import accumulate
 
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from numeric.balls.arithmetic import (
     INF,
@@ -28,7 +27,7 @@ from numeric.balls.arithmetic import (
 )
 from numeric.balls.functions import loggamma
 from numeric.balls.germs import Germ
-from numeric.balls.incomplete import beta_i, gamma_p, gamma_q
+from numeric.balls.incomplete import beta_i, falling_series, gamma_p, gamma_q
 from numeric.balls.intervals import Interval
 
 _BLOCK = 256
@@ -210,19 +209,12 @@ class Hypergeometric(Lattice):
     def up_to(self, k: fmpq) -> Number:
         if k + 1 > self.mode:
             return 1 - self.beyond(k)
-        return self._outwards(k, -1, lambda j: 1 / self.ratio(j - 1) if j > self.lo else ZERO)
+        return self.mass(k) * falling_series(lambda j: 1 / self.ratio(k - j - 1) if k - j > self.lo else ZERO)
 
     def beyond(self, k: fmpq) -> Number:
-        return self._outwards(k + 1, 1, self.ratio) if k + 1 > self.mode else 1 - self.up_to(k)
-
-    def _outwards(self, k: fmpq, step: int, ratio: Callable[[fmpq], fmpq]) -> arb:
-        """The masses from k away from the mode. The ratios fall, so a geometric series bounds the rest."""
-        term = result = arb(self.mass(k))
-        negligible = term * arb(2) ** -ctx.prec
-        while (r := ratio(k)) >= 1 or term > negligible * (1 - r) and r:
-            term, k = term * r, k + step
-            result += term
-        return result + term * r / (1 - r) * SHARE
+        if k + 1 > self.mode:
+            return self.mass(k + 1) * falling_series(lambda j: self.ratio(k + 1 + j))
+        return 1 - self.up_to(k)
 
 
 class Members:

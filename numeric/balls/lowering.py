@@ -58,6 +58,10 @@ class _Lowering:
                 return expr.func(self.under(x, body), x, *map(self, rest))
             case v.cdf() | v.sf() if self.varies(expr.x) and (followed := self.by_density(expr)) is not None:
                 return followed
+            case p.either(args=ways):  # its differences are to be taken as they stand
+                return p.either(*(sp.Add(*map(self, sp.Add.make_args(way))) for way in ways))
+            case sp.Add() if (simpler := rearranged(expr)) is not None:
+                return self(simpler)
             case Term() | Predicate() if (simpler := self.simpler(expr)) is not None:
                 return self(simpler)
         args = [self(arg) for arg in expr.args]
@@ -112,21 +116,21 @@ def _log(x: Expr) -> Expr:
 def _as_choice(function: type, args: list[Expr]) -> Expr | None:
     """A function with a kink or a jump, with its condition in the open."""
 
-    def by_sign(x: Expr, below: Expr, at: Expr, above: Expr) -> Expr:
-        return p.choice(sp.Lt(x, 0, evaluate=False), below, p.choice(sp.Gt(x, 0, evaluate=False), above, at))
+    def below(x: Expr, then: Expr, otherwise: Expr) -> Expr:
+        return p.choice(sp.Lt(x, 0, evaluate=False), then, otherwise)
 
     zero, one = sp.S.Zero, sp.S.One
     match function:
         case sp.Abs:
-            return by_sign(args[0], -args[0], args[0], args[0])
+            return below(args[0], -args[0], args[0])
         case sp.sign:
-            return by_sign(args[0], -one, zero, one)
+            return below(args[0], -one, below(-args[0], one, zero))
         case sp.Heaviside:
-            return by_sign(args[0], zero, args[1], one)
+            return below(args[0], zero, below(-args[0], one, args[1]))
         case sp.Max:
-            return reduce(lambda a, b: by_sign(a - b, b, a, a), args)
+            return reduce(lambda a, b: below(a - b, b, a), args)
         case sp.Min:
-            return reduce(lambda a, b: by_sign(a - b, a, b, b), args)
+            return reduce(lambda a, b: below(a - b, a, b), args)
         case sp.ceiling:
             return -sp.floor(-args[0])
     return None

@@ -10,7 +10,7 @@ import sympy as sp
 from sympy import Expr, Symbol
 from sympy.core.relational import Relational
 
-from numeric.balls.primitives import along, choice, either, signed_integral
+from numeric.balls.primitives import along, choice, either, running_integral, signed_integral
 from numeric.balls.switches import branches, linear
 from theorems.vocabulary.core import weigh
 from theorems.vocabulary.node import substitute
@@ -37,8 +37,8 @@ def follow(value: Expr, slope: Expr, s: Symbol, point: Expr) -> Expr:
 
 
 def is_straight(point: Expr, outer: Outer) -> bool:
-    """Whether the point moves piecewise linearly with each outer variable."""
-    return all(linear(branch, y) for y in outer for branch in branches(point, y))
+    """Whether the point moves piecewise linearly, or in such steps, with each outer variable."""
+    return all(linear(branch, y) for y in outer for branch in branches(point.replace(sp.floor, sp.Id), y))
 
 
 def _split(body: Expr, x: Symbol, lo: Expr, hi: Expr, outer: Outer) -> Expr:
@@ -46,19 +46,28 @@ def _split(body: Expr, x: Symbol, lo: Expr, hi: Expr, outer: Outer) -> Expr:
         return _between(body, x, lo, hi, outer)
     for relation in sp.ordered(body.atoms(Relational)):
         free = relation.free_symbols
-        line = (
-            x in free
-            and outer & free
-            and free <= body.free_symbols
-            and linear(relation.lhs - relation.rhs, x)
-        )
-        if line and line[0] != 0 and outer.isdisjoint(line[0].free_symbols):
-            slope, root = line[0], -line[1] / line[0]
-            cut = root if hi == sp.oo else choice(sp.Lt(root, hi, evaluate=False), root, hi)
-            cut = cut if lo == -sp.oo else choice(sp.Gt(root, lo, evaluate=False), cut, lo)
-            left, right = (substitute(body, {relation: relation.func(side, 0)}) for side in (-slope, slope))
+        if x in free and outer & free and free <= body.free_symbols:
+            cut, truths = _crossing(relation, x, outer)
+            cut = cut if hi == sp.oo else choice(sp.Lt(cut, hi, evaluate=False), cut, hi)
+            cut = cut if lo == -sp.oo else choice(sp.Gt(cut, lo, evaluate=False), cut, lo)
+            left, right = (substitute(body, {relation: truth}) for truth in truths)
             return _split(left, x, lo, cut, outer) + _split(right, x, cut, hi, outer)
     return sp.Add(*(weigh(g, _between(h, x, lo, hi, outer)) for g, h in _products(body, x, outer)))
+
+
+def _crossing(relation: Relational, x: Symbol, outer: Outer) -> tuple[Expr, list[sp.Basic]]:
+    """Where the relation changes as x rises, and its truth before and after."""
+    gap, whole = relation.lhs - relation.rhs, sp.Dummy("k")
+    stepped = substitute(gap, {sp.floor(x): whole})
+    slope, intercept = linear(stepped, x if stepped == gap else whole) or (sp.S.Zero, x)
+    if slope == 0 or x in intercept.free_symbols or not outer.isdisjoint(slope.free_symbols):
+        raise _Entangled
+    root, truths = -intercept / slope, [relation.func(side, 0) for side in (-slope, slope)]
+    if stepped == gap:
+        return root, truths
+    if not slope.is_Rational or truths[0] == truths[1]:
+        raise _Entangled
+    return sp.floor(root) + 1 if relation.func(0, 0) == truths[0] else -sp.floor(-root), truths
 
 
 def _between(body: Expr, x: Symbol, lo: Expr, hi: Expr, outer: Outer) -> Expr:
@@ -75,8 +84,8 @@ def _between(body: Expr, x: Symbol, lo: Expr, hi: Expr, outer: Outer) -> Expr:
     s = sp.Dummy("s")
     slope = substitute(body, {x: s})
     if moving[0]:
-        return follow(signed_integral(body, x, s, hi), -slope, s, lo)
-    return follow(signed_integral(body, x, lo, s), slope, s, hi)
+        return follow(running_integral(body, x, s, hi), -slope, s, lo)
+    return follow(running_integral(body, x, lo, s), slope, s, hi)
 
 
 def _products(expr: Expr, x: Symbol, outer: Outer) -> Products:

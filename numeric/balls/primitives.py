@@ -67,6 +67,10 @@ class signed_integral(Bound, body=BODY, variable=VARIABLE, lo=BODY, hi=BODY):
     """An integral whose limits may come in either order."""
 
 
+class running_integral(signed_integral):
+    """An integral with the variable of an `along` as one of its limits."""
+
+
 class mean_value(Bound, body=BODY, variable=VARIABLE, lo=BODY, hi=BODY):
     """The average of the body between two points, bounded by its range there."""
 

@@ -16,6 +16,7 @@ from numeric.balls.arithmetic import (
     HALF,
     INF,
     UNKNOWN,
+    ZERO,
     Infinity,
     Number,
     Varying,
@@ -35,22 +36,22 @@ _SLACK_BITS = 12
 _ELLIPSES = (2.5, 5, 12, 40)
 
 
-def integrate(rays: list[Ray]) -> Number:
-    """The integral over the rays, to nearly the working precision relative to its largest part."""
-    return _Integration().run([panel for ray in rays for panel in ray.panels()])
+def integrate(rays: list[Ray], tolerance: Number = ZERO) -> Number:
+    """The integral over the rays, to the tolerance or else nearly the working precision of its largest part."""
+    return _Integration(arb(tolerance)).run([panel for ray in rays for panel in ray.panels()])
 
 
 class _Integration:
-    def __init__(self) -> None:
+    def __init__(self, tolerance: arb) -> None:
         self.done: list[Number] = []
         self.open: list[tuple[int, Number, int, Panel, Number]] = []
         self.order = count()
-        self.tolerance = arb(0)
+        self.tolerance = tolerance
         self.accuracy = arb(2) ** (_SLACK_BITS - ctx.prec)
 
     def run(self, panels: list[Panel]) -> Number:
         for panel in panels:
-            self.add(panel)
+            self.add(panel, untried=True)
         for _ in range(MOST_PANELS):
             if not self.open or self.open[0][-1].rad() < self.tolerance:
                 break
@@ -58,8 +59,8 @@ class _Integration:
             self.refine(panel, enclosure)
         return total([*self.done, *(entry[-1] for entry in self.open)])
 
-    def add(self, panel: Panel) -> None:
-        enclosure = _enclosure(panel)
+    def add(self, panel: Panel, untried: bool = False) -> None:
+        enclosure = _enclosure(panel, untried)
         if type(enclosure) is Infinity:
             self.tolerance = arb.pos_inf()  # the rest need only be shown finite
         if type(enclosure) is not arb or (enclosure.is_finite() and enclosure.is_exact()):
@@ -116,10 +117,11 @@ class _Integration:
                 break
             scale = ball(height).abs_upper() * half * 64 * rho / (15 * (rho - 1))
             needed = 2 if scale <= goal else float((scale / goal).log().upper()) / (2 * math.log(rho))
-            if not needed < nodes:
+            if needed < nodes:
+                nodes = _round_up(math.ceil(needed))
+                error = scale / arb(rho) ** (2 * nodes)
+            elif error is not None:
                 break
-            nodes = _round_up(math.ceil(needed))
-            error = scale / arb(rho) ** (2 * nodes)
         if error is None:
             return None
         area = half * total(
@@ -128,14 +130,15 @@ class _Integration:
         return area + arb(0, error.upper()) if is_finite(area) else None
 
 
-def _enclosure(panel: Panel) -> Number:
+def _enclosure(panel: Panel, untried: bool) -> Number:
+    """A germ is costly, so a bounded function gets one only after quadrature has failed on it."""
     crude = UNKNOWN
     if panel.far is not INF:
         crude = panel.throughout() * (panel.far - panel.near)
         if not isinstance(crude, Varying) and is_known(crude):
             return crude
         crude = crude.ball() if type(crude) is Interval else crude
-    if (germs := panel.at_end()) is None:
+    if (untried and crude.is_finite()) or (germs := panel.at_end()) is None:
         return crude
     fine = germs[0] * germs[1]
     fine = (

@@ -12,13 +12,14 @@ from theorems.vocabulary.distribution import (
     box_mass,
     cdf,
     coordinate,
+    likelihood,
     mass,
     pdf,
     sf,
     univariate,
 )
 from theorems.vocabulary.kinds import Kind, Requirement
-from theorems.vocabulary.node import substitute
+from theorems.vocabulary.node import substitute, unfold
 
 
 def _ordered(lo: Expr, hi: Expr) -> Requirement:
@@ -203,6 +204,9 @@ class Independent(Combined, laws=Kind.LAWS):
     def mass(self, x: Expr) -> Expr:
         return self._product(mass, x)
 
+    def likelihood(self, x: Expr) -> Expr:
+        return self._product(likelihood, x) if self.has_atoms else super().likelihood(x)
+
     def box_mass(self, centre: Expr, radius: Expr) -> Expr:
         return self._product(lambda law, x: box_mass(law, x, radius), centre)
 
@@ -229,7 +233,7 @@ class FromCDF(FromFormula, Continuous):
 
     def inner_pdf(self, x: Expr) -> Expr:
         real = {symbol: sp.Dummy(real=True) for symbol in self.formula.free_symbols | {self.variable}}
-        slope = substitute(self.formula, real).diff(real[self.variable])
+        slope = substitute(unfold(self.formula), real).diff(real[self.variable])
         return substitute(slope, {dummy: x if old == self.variable else old for old, dummy in real.items()})
 
 

@@ -168,6 +168,7 @@ class Exponentiated(HalfLine, mu=REAL, sigma=POSITIVE):
     """The law of exp(X), where X has location `mu` and scale `sigma` in a symmetric family."""
 
     family: type[Symmetric]
+    tail_height: Expr
 
     def inner_cdf(self, x: Expr) -> Expr:
         return self.family(*self.args).inner_cdf(log(x))
@@ -178,23 +179,33 @@ class Exponentiated(HalfLine, mu=REAL, sigma=POSITIVE):
     def inner_pdf(self, x: Expr) -> Expr:
         return self.family(*self.args).inner_pdf(log(x)) / x
 
+    def pdf(self, x: Expr) -> Expr:
+        return sp.Piecewise((0, x < 0), (self.density_at_zero, sp.Eq(x, 0)), (self.inner_pdf(x), True))
+
+    @property
+    def density_at_zero(self) -> Expr:
+        """The limit from above, where the density is a multiple of x**(1/sigma - 1)."""
+        level = exp(-self.mu) * self.tail_height
+        return sp.Piecewise((0, self.sigma < 1), (level, sp.Eq(self.sigma, 1)), (oo, True))
+
 
 class LogNormal(Exponentiated):
     """The law whose logarithm is `Normal(mu, sigma)`."""
 
     family = Normal
+    density_at_zero = sp.S.Zero
 
 
 class LogLogistic(Exponentiated):
     """The law whose logarithm is `Logistic(mu, sigma)`."""
 
-    family = Logistic
+    family, tail_height = Logistic, sp.S.One
 
 
 class LogLaplace(Exponentiated):
     """The law whose logarithm is `Laplace(mu, sigma)`."""
 
-    family = Laplace
+    family, tail_height = Laplace, sp.S.Half
 
 
 class OnInterval(Continuous):
@@ -228,11 +239,18 @@ class Triangular(OnInterval, a=REAL, mode=REAL, b=REAL):
         yield from super().requirements()
         yield Requirement((self.a <= self.mode) & (self.mode <= self.b), "mode must lie between a and b")
 
-    def inner_cdf(self, x: Expr) -> Expr:
+    def _corners(self, x: Expr) -> tuple[Expr, Expr]:
+        """The area up to x if x is below the mode, and the area beyond x if it is above."""
         a, mode, b = self.args
-        return when(
-            x < mode, (x - a) ** 2 / ((b - a) * (mode - a)), 1 - (b - x) ** 2 / ((b - a) * (b - mode))
-        )
+        return (x - a) ** 2 / ((b - a) * (mode - a)), (b - x) ** 2 / ((b - a) * (b - mode))
+
+    def inner_cdf(self, x: Expr) -> Expr:
+        left, right = self._corners(x)
+        return when(x < self.mode, left, 1 - right)
+
+    def inner_sf(self, x: Expr) -> Expr:
+        left, right = self._corners(x)
+        return when(x < self.mode, 1 - left, right)
 
     def inner_pdf(self, x: Expr) -> Expr:
         a, mode, b = self.args
@@ -284,7 +302,7 @@ class GEV(ExtremeValue):
         return when(self.xi > 0, self._end, -oo), when(self.xi < 0, self._end, oo)
 
     def is_below(self, x: Expr, strictly: bool) -> Any:
-        return (self.xi > 0) & self._past_end(x, strictly)
+        return (self.xi > 0) & self._past_end(x, strictly=False)  # the density too is 0 at this end
 
     def inner_cdf(self, x: Expr) -> Expr:
         return exp(-self.decay(x))

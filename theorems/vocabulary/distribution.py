@@ -48,6 +48,12 @@ class Distribution(Law):
     def mass(self, x: sp.Expr) -> sp.Expr | None:
         return None if self.has_atoms else sp.S.Zero
 
+    def likelihood(self, x: sp.Expr) -> sp.Expr:
+        atom, density = mass(self, x), pdf(self, x)
+        if self.has_atoms and self.has_density:
+            return when(atom > 0, atom, density)
+        return atom if self.has_atoms else density
+
     def box_mass(self, centre: sp.Expr, radius: sp.Expr) -> sp.Expr | None:
         if self.dimension != 1:
             return None
@@ -126,12 +132,6 @@ class mass(Query):
 
 class likelihood(Query):
     """The mass at x if there is an atom, and otherwise the density."""
-
-    def definition(self) -> sp.Expr:
-        atom, density = mass(*self.args), pdf(*self.args)
-        if self.law.has_atoms and self.law.has_density:
-            return when(atom > 0, atom, density)
-        return atom if self.law.has_atoms else density
 
 
 class box_mass(Term, law=Kind.LAW, centre=Kind.POINT, radius=Kind.NONNEGATIVE):

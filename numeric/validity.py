@@ -1,0 +1,93 @@
+"""Whether an expression without variables meets the vocabulary's requirements, decided in ball arithmetic."""
+
+from collections.abc import Iterator
+
+import sympy as sp
+from flint import arb
+
+from numeric.balls import compile_ball, holds
+from theorems import vocabulary as v
+from theorems.errors import InputError
+from theorems.parser import Problem
+from theorems.vocabulary.built import FromFormula
+from theorems.vocabulary.node import Node
+from theorems.vocabulary.scores import OverThresholds
+
+_BITS = 80
+
+
+def unverified(problem: Problem) -> list[str]:
+    """The requirements that could be neither shown nor refuted. One that is refuted raises `InputError`."""
+    doubts = []
+    for score in problem.expr.atoms(OverThresholds):
+        _refuse_negative_weight(score)
+    for condition in problem.domain.conditions:
+        if not condition.has(v.forall) and (truth := holds(condition, max_prec=256)) is not True:
+            cause = _cause(condition, problem.expr)
+            if truth is False:
+                raise InputError(cause)
+            doubts.append(cause)
+    for law in sp.ordered(problem.expr.atoms(FromFormula)):
+        if law.free_symbols:
+            doubts.append(f"{law} must be a distribution")
+        else:
+            doubts += _doubts_about(law)
+    return doubts
+
+
+def refuse_undefined(problem: Problem, *, only_quotients: bool) -> None:
+    """Raise `InputError` if a logarithm, root or quotient of the expression surely has no real value."""
+    if problem.expr.has(sp.I, sp.zoo, sp.nan) or sp.false in problem.defined:
+        raise InputError(f"{problem.expr} is not a real number")
+    for condition in problem.defined:
+        if (isinstance(condition, sp.Ne) or not only_quotients) and holds(condition, max_prec=256) is False:
+            raise InputError(f"the expression has no real value: it needs {condition}")
+
+
+def _refuse_negative_weight(score: OverThresholds) -> None:
+    """A weight only counts between the forecast and the outcome. The enclosure does not rest on its sign."""
+    if score.w is None or score.w.free_symbols - {score.x} or score.law.free_symbols:
+        return
+    lo, hi = score.law.support
+    signed = sp.Ge(score.w, 0, evaluate=False)
+    ranges = [(lo, hi)] if score.y.free_symbols else [(lo, hi), (score.y, lo), (hi, score.y)]
+    if any(holds(v.almost_everywhere(signed, score.x, *ends), max_prec=64) is False for ends in ranges):
+        raise InputError(f"{score}: the weight w must not be negative")
+
+
+def _cause(condition: sp.Basic, expr: sp.Basic) -> str:
+    for node in sp.ordered(expr.atoms(Node)):
+        for required, message in node.requirements():
+            if any(condition.has(part) for part in sp.And.make_args(required) if part is not sp.true):
+                return f"{node}: {message}"
+    return f"the arguments must satisfy {condition}"
+
+
+def _doubts_about(law: FromFormula) -> Iterator[str]:
+    x, (lo, hi) = law.variable, law.support
+    is_cdf = isinstance(law, v.FromCDF)
+    fault = "the CDF decreases" if is_cdf else "the density is negative"
+    density = law.inner_pdf(x)
+    signs = (
+        v.almost_everywhere(sp.Ge(form(density), 0, evaluate=False), x, lo, hi) for form in (sp.Id, sp.factor)
+    )
+    rises = next((truth for sign in signs if (truth := holds(sign, max_prec=64)) is not None), None)
+    if rises is False:
+        raise InputError(f"{law}: {fault} somewhere")
+    if rises is None:
+        yield f"{law}: it could not be ruled out that {fault} somewhere"
+    area = v.integral(v.pdf(law, x), x, lo, hi)
+    checks = [(area, 1, "the density must integrate to 1")]
+    if is_cdf:
+        checks = [
+            (v.limit(law.formula, x, lo, 1), 0, "the CDF must start at 0"),
+            (v.limit(law.formula, x, hi, -1), 1, "the CDF must end at 1"),
+            (area, 1, "the CDF must be continuous, so that its slope integrates to 1"),
+        ]
+    for quantity, expected, rule in checks:
+        found = compile_ball(quantity)(prec=_BITS + 64)
+        if found != expected:
+            shown = found.str(10, radius=False) if found.is_finite() else "infinity"
+            raise InputError(f"{law}: {rule}, not {shown}")
+        if not abs(found - expected) < arb(2) ** -_BITS:
+            yield f"{law}: {rule}"
