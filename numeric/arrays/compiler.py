@@ -1,6 +1,5 @@
 """Turns a formula in primitives into steps. A part that occurs twice is one step."""
 
-import operator
 from collections.abc import Callable, Sequence
 from functools import cache, partial, reduce
 from typing import Any
@@ -11,31 +10,32 @@ from sympy.codegen.cfunctions import log1p
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean, BooleanAtom
 
-from numeric.arrays import branches, ensembles, estimates, functions, sums, truths, vectors, words
+from numeric.arrays import branches, ensembles, estimates, functions, quadrature, sums, truths, vectors, words
 from numeric.arrays.estimates import Array, Estimate, passes_infinity
 from numeric.arrays.exact import constant
+from numeric.arrays.library import FUNCTIONS
 from numeric.arrays.scope import Scope, Step
+from numeric.balls.primitives import choice, either
+from theorems.vocabulary import energy_score
 from theorems.vocabulary.core import entry, size, summed, weigh
 from theorems.vocabulary.logic import every
 
-_RELATIONS = {
-    "==": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-}
 _FREE: dict[type, Callable[..., Any]] = {  # these neither round nor overflow
     sp.Abs: estimates.magnitude,
-    sp.Max: lambda *args: reduce(partial(estimates.extreme, np.maximum), args),
-    sp.Min: lambda *args: reduce(partial(estimates.extreme, np.minimum), args),
-    sp.And: partial(truths.each, lambda *masks: reduce(operator.and_, masks)),
-    sp.Or: partial(truths.each, lambda *masks: reduce(operator.or_, masks)),
     sp.Not: truths.opposite,
     sp.Tuple: vectors.listed,
     size: vectors.length,
+    words.dimension: vectors.length,
+    entry: vectors.entry,
     words.others: vectors.others,
+    words.ranked: vectors.ranked,
+    words.differences: vectors.differences,
+}
+_PAIRWISE: dict[type, Callable[..., Any]] = {
+    sp.Max: partial(estimates.extreme, np.maximum),
+    sp.Min: partial(estimates.extreme, np.minimum),
+    sp.And: truths.both,
+    sp.Or: truths.one_of,
 }
 
 
@@ -49,13 +49,13 @@ def _at_zero(a: Estimate, *_: Any) -> Array:
 
 
 _ROUNDED: dict[type, tuple[Callable[..., Estimate], Callable[..., Array]]] = {
-    **{kind: (function, _never) for kind, function in functions.FUNCTIONS.items()},
+    **{kind: (function, _never) for kind, function in FUNCTIONS.items()},
     sp.exp: (functions.exp, passes_infinity),
     sp.log: (functions.log, _at_zero),
-    log1p: (functions.FUNCTIONS[log1p], lambda a: (a.value == -1) & a.is_exact),
+    log1p: (FUNCTIONS[log1p], lambda a: (a.value == -1) & a.is_exact),
     words.log_add: (functions.log_add, lambda a, b: np.isinf(a.value) | np.isinf(b.value)),
     weigh: (estimates.weigh, passes_infinity),
-    entry: (vectors.entry, _never),
+    energy_score: (ensembles.energy, _never),
     words.log_share: (vectors.log_share, _at_zero),
     words.ensemble_crps: (ensembles.crps, _never),
 }
@@ -66,6 +66,7 @@ class Compiler:
 
     def __init__(self, integers: set[sp.Symbol], constants: dict[sp.Expr, sp.Symbol]) -> None:
         self.integers = integers | {name for number, name in constants.items() if number.is_Integer}
+        self.constants = set(constants.values())
         self.steps: dict[sp.Basic, Step] = {name: _constant(number) for number, name in constants.items()}
 
     def __call__(self, expr: sp.Basic) -> Step:
@@ -86,6 +87,8 @@ class Compiler:
             return _constant(expr)
         if kind in _FREE:
             return _free(_FREE[kind], *map(self, expr.args))
+        if kind in _PAIRWISE:
+            return reduce(partial(_free, _PAIRWISE[kind]), map(self, expr.args))
         if kind in _ROUNDED:
             return _rounded(*_ROUNDED[kind], *map(self, expr.args))
         match expr:
@@ -95,20 +98,18 @@ class Compiler:
                 return self._product(expr)
             case sp.Pow():
                 return self._power(*expr.args)
-            case sp.Piecewise():
-                return self._piecewise(expr.args)
+            case choice():
+                return self._choice(expr)
             case Relational():
-                return _free(partial(truths.compare, _RELATIONS[expr.rel_op]), *map(self, expr.args))
+                return _free(truths.COMPARISONS[expr.rel_op], *map(self, expr.args))
             case sp.Implies() | sp.ITE() | sp.Xor() | sp.Equivalent():
                 return self(expr.to_nnf(simplify=False))
-            case words.either():
-                forms = [self(form) for form in expr.args]
-                return Step(partial(branches.first_accurate, forms), frozenset(expr.free_symbols))
-            case summed() | every():
-                self.integers.add(expr.variable)
-                run = sums.summed if kind is summed else sums.every
-                return Step(partial(run, *map(self, expr.args)), frozenset(expr.free_symbols))
-        return Step(_undecided if isinstance(expr, Boolean) else _unknown, frozenset(expr.free_symbols))
+            case either():
+                forms = tuple(map(self, expr.args))
+                return Step(
+                    partial(branches.first_accurate, forms), _variables(forms), branches.first_accurate, forms
+                )
+        return Step(self._binder(expr), frozenset(expr.free_symbols) - self.constants)
 
     def _is_integer(self, expr: sp.Basic) -> bool:
         if expr.is_Add or expr.is_Mul:
@@ -153,15 +154,25 @@ class Compiler:
             )
         return _arithmetic(functions.power, self(base), self(power))
 
-    def _piecewise(self, pairs: Sequence[Any]) -> Step:
-        if not pairs:
-            return Step(_unknown, frozenset())
-        (value, condition), *rest = pairs
-        if condition is sp.true:
-            return self(value)
-        parts = self(condition), self(value), self._piecewise(rest)
-        cheap = all(_is_cheap(value) for value, _ in pairs)
-        return Step(partial(branches.branch, *parts, cheap), _variables(parts))
+    def _choice(self, expr: choice) -> Step:
+        parts = tuple(map(self, expr.args))
+        run = partial(branches.branch, *parts, all(map(_is_cheap, expr.args[1:])))
+        return Step(run, _variables(parts), branches.branch, parts)
+
+    def _binder(self, expr: Any) -> Callable[[Scope], Any]:
+        match expr:
+            case summed() | every():
+                self.integers.add(expr.variable)
+                return partial(sums.summed if type(expr) is summed else sums.every, *map(self, expr.args))
+            case words.so_far() | words.from_here():
+                return partial(sums.running, 1 if type(expr) is words.so_far else -1, *map(self, expr.args))
+            case words.lattice_mean(args=(terms, k)):
+                self.integers.add(k)
+                return partial(sums.lattice_mean, *map(self, terms), self(k))
+            case words.panels(args=(body, x, lo, hi, kinks, centres)):
+                points = ([self(point) for point in group] for group in ((lo, hi), kinks, centres))
+                return partial(quadrature.integrate, self(body), self(x), *points)
+        return _undecided if isinstance(expr, Boolean) else _unknown
 
 
 def _is_divisor(factor: sp.Expr) -> bool:
@@ -181,14 +192,19 @@ def _variables(steps: Sequence[Step]) -> frozenset[sp.Symbol]:
 
 
 def _free(operation: Callable[..., Any], *operands: Step) -> Step:
-    return Step(lambda scope: operation(*[scope[operand] for operand in operands]), _variables(operands))
+    return Step(
+        lambda scope: operation(*[scope[operand] for operand in operands]),
+        _variables(operands),
+        operation,
+        operands,
+    )
 
 
 def _rounded(operation: Callable[..., Estimate], infinite: Callable[..., Array], *operands: Step) -> Step:
     def run(scope: Scope) -> Estimate:
         return scope.machine.apply(operation, infinite, [scope[operand] for operand in operands])
 
-    return Step(run, _variables(operands))
+    return Step(run, _variables(operands), operation, operands)
 
 
 def _arithmetic(operation: Callable[..., Estimate], *operands: Step) -> Step:

@@ -1,30 +1,37 @@
 """The scores of ensembles, arranged to be quick and not to cancel."""
 
+from functools import lru_cache
+
 import numpy as np
 
-from numeric.arrays.estimates import Array, Estimate, unit
-from numeric.arrays.vectors import Vector, row_sums
+from numeric.arrays.estimates import Array, Estimate, everywhere, forget, subtract, unit
+from numeric.arrays.vectors import Vector, per_lane, row_sums
 
 
 def crps(y: Estimate, xs: Vector, fair: Estimate, weights: Vector | None = None) -> Estimate:
     """The CRPS as a sum of positive terms: each member's distance from y, times a weight set by its rank."""
     members = xs.of(xs.table.entries)
     gaps = members.value - np.reshape(y.value, (-1, 1))
-    count = gaps.shape[1]
     if weights is None:
         gaps.sort()
-        ranks = np.arange(count, dtype=gaps.dtype) + (1 - fair.value) / 2
-        rising = ranks * (2 / (count * (count - fair.value)))
+        rising, falling = _rank_weights(gaps.shape[1], fair.value, gaps.dtype)
         above = np.maximum(gaps, 0)
         gaps -= above
-        value = np.einsum("ij,j->i", above, rising[::-1].copy()) - np.einsum("ij,j->i", gaps, rising)
-        result = Estimate(value, (count + 5) * unit(value))
+        value = above @ falling - gaps @ rising
+        result = Estimate(value, (gaps.shape[1] + 5) * unit(value))
     else:
         result = _weighted(gaps, weights.of(weights.table.entries))
     if not (y.is_exact and members.is_exact):
         moved = y.error() + (0 if members.is_exact else 2 * members.error().max(axis=1))
         result.absolute = moved + 0 * result.value
     return per_lane(result)
+
+
+@lru_cache(16)
+def _rank_weights(count: int, fair: float, real: np.dtype) -> tuple[Array, Array]:
+    """The weight of each member in order if it is below the outcome, and if it is above."""
+    rising = (2 * np.arange(count, dtype=real) + 1 - fair) / (count * (count - fair))
+    return rising, rising[::-1].copy()
 
 
 def _weighted(gaps: Array, weights: Estimate) -> Estimate:
@@ -37,6 +44,20 @@ def _weighted(gaps: Array, weights: Estimate) -> Estimate:
     return Estimate(value, 4 * drift + (3 * gaps.shape[1] + 5) * unit(value))
 
 
-def per_lane(rows: Estimate) -> Estimate:
-    """A table of one row serves all lanes, and so does its result."""
-    return rows.take(0) if len(rows.value) == 1 else rows
+def energy(members: Vector, y: Vector) -> Estimate:
+    """The energy score. The pairs of members are taken one offset at a time, which bounds the memory."""
+    points, outcome = members.of(members.table.entries).value, y.of(y.table.entries)
+    _, count, dimension = points.shape
+    points = np.ascontiguousarray(points.transpose(2, 1, 0))
+
+    def distances(gaps: Array) -> Array:
+        gaps *= gaps
+        return np.sqrt(gaps.sum(axis=0)).sum(axis=0)
+
+    error = distances(points - outcome.value.T[:, None, :]) / count
+    spread = sum((distances(points[:, k:] - points[:, :-k]) for k in range(1, count)), 0 * error) / count**2
+    rounding = (2 * count + dimension + 4) * unit(error)
+    moved = None if outcome.is_exact else outcome.error().sum(axis=1) + 0 * error
+    result = subtract(Estimate(error, rounding, moved), Estimate(spread, rounding))
+    # A square may underflow, which matters only if all distances are tiny.
+    return per_lane(result if everywhere(error > 1e-140) else forget(result, error <= 1e-140))

@@ -62,11 +62,11 @@ def unknown(real: type[np.floating]) -> Estimate:
 
 
 def anywhere(mask: Array) -> bool:
-    return bool(mask.any() if type(mask) is np.ndarray else mask)
+    return bool(np.count_nonzero(mask) if type(mask) is np.ndarray else mask)
 
 
 def everywhere(mask: Array) -> bool:
-    return bool(mask.all() if type(mask) is np.ndarray else mask)
+    return bool(np.count_nonzero(mask) == mask.size if type(mask) is np.ndarray else mask)
 
 
 def add(a: Estimate, b: Estimate) -> Estimate:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -9,10 +10,14 @@ import sympy as sp
 
 from numeric.arrays.estimates import UNIT, Estimate, unknown
 from numeric.balls import compile_ball, is_accurate, is_infinite
+from theorems.catalogue.closed_forms import closed_form
+from theorems.vocabulary import Ensemble
+from theorems.vocabulary.node import rebuild
 
 BITS = 44  # asked of an element; the first try usually gives all 53
 
 
+@lru_cache(4096)
 def constant(number: sp.Expr, real: type[np.floating]) -> Estimate:
     """A number, rounded to a precision."""
     ball = compile_ball(number).enclose(bits=80)
@@ -24,6 +29,13 @@ def constant(number: sp.Expr, real: type[np.floating]) -> Estimate:
     mantissa, exponent = map(int, ball.mid().man_exp())
     tail = mantissa * Fraction(2) ** exponent - Fraction(head)
     return Estimate(real(head) + real(float(tail)), UNIT[real])
+
+
+def with_closed_forms(expr: sp.Basic) -> sp.Basic:
+    """Arb takes only the proved closed forms by itself. It sorts an ensemble, which is quicker."""
+    expr = rebuild(expr, [with_closed_forms(arg) for arg in expr.args])
+    formula = None if expr.has(Ensemble) else closed_form(expr, proved_only=False)
+    return expr if formula is None else formula
 
 
 def element(formulas: Sequence[sp.Expr], symbols: Sequence[sp.Symbol], values: Sequence[Any]) -> float:

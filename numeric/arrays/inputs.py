@@ -1,7 +1,7 @@
 """The arguments of one call: checked, broadcast without copying, and read a block at a time."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -38,15 +38,14 @@ class Inputs:
             elif shape != self.shape:
                 self.arrays[k] = np.broadcast_to(x, self.shape + core)
 
-    def blocks(self, lanes: int) -> Iterator[tuple[Any, ...]]:
+    def blocks(self, lanes: int) -> list[tuple[Any, ...]]:
         """Indices that cut the broadcast shape into runs of at most so many lanes."""
         if self.size <= lanes:
-            yield (...,)
-            return
+            return [(...,)]
         axis = next(k for k in range(len(self.shape)) if math.prod(self.shape[k + 1 :]) <= lanes)
         step = lanes // math.prod(self.shape[axis + 1 :])
-        for outer in np.ndindex(self.shape[:axis]):
-            yield from ((*outer, slice(start, start + step)) for start in range(0, self.shape[axis], step))
+        starts = range(0, self.shape[axis], step)
+        return [(*outer, slice(k, k + step)) for outer in np.ndindex(self.shape[:axis]) for k in starts]
 
     def columns(self, index: tuple[Any, ...]) -> list[Array]:
         return [

@@ -1,14 +1,23 @@
 """From the vocabulary to primitives: by a kernel, a closed form or the definition, in that order."""
 
+from functools import lru_cache, reduce
 from typing import Any
 
 import sympy as sp
-from sympy import Expr
+from sympy import Expr, oo
 
-from numeric.arrays import words
+from numeric.arrays import atoms, words
+from numeric.arrays.landmarks import with_landmarks
+from numeric.balls.forms import rearranged
+from numeric.balls.primitives import choice, either, unknown
 from theorems import vocabulary as v
 from theorems.catalogue.closed_forms import closed_form
+from theorems.vocabulary.core import over_outcomes
+from theorems.vocabulary.discrete import Lattice
+from theorems.vocabulary.distribution import Continuous
+from theorems.vocabulary.measures import Measure, OfLaws
 from theorems.vocabulary.node import Law, Node, Predicate, Term, rebuild
+from theorems.vocabulary.scores import OverThresholds
 
 
 def name_numbers(expr: sp.Basic, names: dict[Expr, sp.Symbol]) -> sp.Basic:
@@ -18,7 +27,7 @@ def name_numbers(expr: sp.Basic, names: dict[Expr, sp.Symbol]) -> sp.Basic:
     """
 
     def named(arg: Any) -> sp.Basic:
-        plain = isinstance(arg, Expr) and arg.is_number and abs(arg) not in (0, 1, sp.oo)
+        plain = isinstance(arg, Expr) and arg.is_number and abs(arg) not in (0, 1, oo)
         return names.setdefault(arg, sp.Dummy("c")) if plain else name_numbers(arg, names)
 
     if isinstance(expr, Law) and expr.binding is None:
@@ -26,56 +35,100 @@ def name_numbers(expr: sp.Basic, names: dict[Expr, sp.Symbol]) -> sp.Basic:
     return rebuild(expr, [name_numbers(arg, names) for arg in expr.args])
 
 
-def with_closed_forms(expr: sp.Basic) -> sp.Basic:
-    expr = rebuild(expr, [with_closed_forms(arg) for arg in expr.args])
-    formula = closed_form(expr, proved_only=False)
-    return expr if formula is None else formula
-
-
-def lower(expr: Any) -> sp.Basic:
+@lru_cache(4096)
+def lower(expr: Any) -> Any:
     match expr:
-        case v.crps(args=(v.Ensemble(args=(xs, *weights)), y)):
-            return remake(words.ensemble_crps, *map(lower, (y, xs, sp.S.Zero, *weights)))
-        case v.fair_crps(args=(xs, y)):
-            return remake(words.ensemble_crps, *map(lower, (y, xs, sp.S.One)))
-        case v.coordinate():
-            return v.entry(*expr.args)
-        case sp.Add() if expr.has(v.cdf) and (forms := _probability(expr)):
-            return words.either(*(sp.Add(*map(lower, sp.Add.make_args(form))) for form in forms))
-        case Term() | Predicate():
-            formula = closed_form(expr, proved_only=False)
-            if formula is not None or (formula := expr.definition()) is not None:
-                return lower(formula)
         case Law():
             return expr
+        case sp.Piecewise():
+            pairs = [(lower(condition), lower(value)) for value, condition in reversed(expr.args)]
+            return reduce(lambda rest, pair: choice(*pair, rest), pairs, unknown())
+        case sp.Add() if forms := _probability(expr):
+            return either(*(sp.Add(*map(lower, sp.Add.make_args(form))) for form in forms))
+        case v.integral(args=(body, x, lo, hi)):
+            laws = [term for term in body.atoms(v.pdf) if not isinstance(term.law, v.FromPDF)]
+            hints = [lower(v.cdf(*term.args)) for term in laws if term.law.dimension == 1]
+            return with_landmarks(lower(body), x, lower(lo), lower(hi), hints)
+        case Measure(args=(sp.Symbol(), sp.Symbol())):
+            return _divergence(expr)
+        case Term() | Predicate() if (simpler := _simpler(expr)) is not None:
+            return lower(simpler)
     return replaced(expr, [lower(arg) for arg in expr.args])
+
+
+def _simpler(term: Any) -> sp.Basic | None:
+    match term:
+        case v.crps(args=(v.Ensemble(args=(xs, *weights)), y)):
+            return words.ensemble_crps(y, xs, sp.S.Zero, *weights)
+        case v.fair_crps(args=(xs, y)):
+            return words.ensemble_crps(y, xs, sp.S.One)
+        case v.rps():
+            return atoms.ranked_probability(term)
+        case OverThresholds(law=v.Ensemble() | v.Binomial() | v.Hypergeometric()):
+            return atoms.step_by_step(term)
+        case v.cdf(law=Lattice()) | v.sf(law=Lattice()):
+            return atoms.tail(term)
+        case v.coordinate():
+            return v.entry(*term.args)
+        case v.expected(law=Lattice()):
+            return atoms.mean(term)
+        case v.expected(law=v.Uniform(args=(a, b))):
+            t = sp.Dummy("t")
+            return v.integral(term.at((a + b) / 2 + (b - a) / 2 * t), t, -1, 1) / 2
+        case v.expected(law=v.Truncated(law=Continuous()) as law):
+            x = sp.Dummy("x")
+            return v.integral(v.weigh(v.pdf(law, x), term.at(x)), x, *law.support)
+        case v.expected() | OfLaws() if (simpler := rearranged(term)) is not None:
+            return simpler
+    formula = closed_form(term, proved_only=False)
+    return term.definition() if formula is None else formula
 
 
 def _probability(expr: sp.Add) -> list[Expr]:
     """Other ways to write a difference of CDFs, since each cancels somewhere."""
     terms = [term for term in expr.args if not (isinstance(term, v.mass) and not term.law.has_atoms)]
-    for term in terms:
-        if isinstance(low := -term, v.cdf) and not v.sf(*low.args).definition().has(low):
-            law, lo = low.args
-            for high in terms:
-                rest = sp.Add(*terms) - high + low
-                if high == 1:
-                    return [rest + v.sf(law, lo), rest + 1 - low]
-                if isinstance(high, v.cdf) and high.law == law:
-                    above = v.sf(law, high.x)
-                    return [rest + high - low, rest + v.sf(law, lo) - above, rest + 1 - low - above]
+    for low in (-term for term in terms if isinstance(-term, v.cdf)):
+        law, beyond = low.law, v.sf(*low.args)
+        if _simpler(beyond).has(low):  # type: ignore[union-attr]
+            continue
+        for high in terms:
+            rest = sp.Add(*terms) - high + low
+            if high == 1:
+                return [rest + beyond, rest + 1 - low]
+            if isinstance(high, v.cdf) and high.law == law:
+                above = v.sf(*high.args)
+                forms = [high - low, beyond - above, 1 - low - above]
+                if isinstance(law, Continuous):
+                    x = sp.Dummy("x")
+                    window = sp.Basic.__new__(v.Uniform, low.x, high.x)
+                    forms.append((high.x - low.x) * v.expected(v.pdf(law, x), x, window))
+                return [rest + form for form in forms]
     return []
 
 
-def remake(kind: type, *args: sp.Basic) -> Any:
-    """A word whose arguments have been checked before."""
-    return sp.Basic.__new__(kind, *args)
+def _divergence(measure: Measure) -> Expr:
+    """A measure of two pmvs. A divergence is 0 where they are equal, and small where they are close."""
+    p, q = measure.args
+    i, formula = sp.Dummy("i"), lower(measure.definition())
+    a, b = v.entry(p, i), v.entry(q, i)
+    if measure.term(a, a).replace(v.weigh, sp.Mul) != 0:
+        return formula
+    # The linear parts of the terms add up to 0, and are what cancels.
+    excesses = {
+        v.kl: _excess(a, b),
+        v.kl_complement: _excess(1 - a, 1 - b),
+        v.jensen_shannon: (_excess(a, (a + b) / 2) + _excess(b, (a + b) / 2)) / 2,
+    }
+    if type(measure) in excesses:
+        formula = either(formula, over_outcomes(excesses[type(measure)], i, p))
+    return choice(sp.Eq(words.differences(p, q), 0, evaluate=False), sp.S.Zero, formula)
+
+
+def _excess(a: Expr, b: Expr) -> Expr:
+    """a log(a/b) - a + b."""
+    return choice(sp.Eq(b, 0, evaluate=False), v.weigh(a, oo), b * words.log_excess((a - b) / b))
 
 
 def replaced(expr: sp.Basic, args: list[sp.Basic]) -> sp.Basic:
-    """`rebuild`, with no time spent on checking a word or on simplifying branches."""
-    if all(new is old for new, old in zip(args, expr.args, strict=True)):
-        return expr
-    if isinstance(expr, Node | sp.Piecewise | sp.functions.elementary.piecewise.ExprCondPair):
-        return remake(type(expr), *args)
-    return rebuild(expr, args)
+    """`rebuild`, without checking a word's arguments again."""
+    return sp.Basic.__new__(type(expr), *args) if isinstance(expr, Node) else rebuild(expr, args)

@@ -1,6 +1,6 @@
-"""One expression, compiled: its value and its requirements on some lanes, in floating point or in Arb."""
+"""One expression, compiled: its value and its requirements on some lanes, by each means in turn."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -12,9 +12,11 @@ from numeric.arrays import exact
 from numeric.arrays.compiler import Compiler
 from numeric.arrays.estimates import Array, Estimate, anywhere, everywhere, unit
 from numeric.arrays.inputs import narrowed
-from numeric.arrays.lowering import lower, name_numbers, with_closed_forms
+from numeric.arrays.lowering import lower, name_numbers
 from numeric.arrays.scope import Machine, Scope
-from numeric.arrays.stable import Stabiliser
+from numeric.arrays.sketch import sketch
+from numeric.arrays.stable import Stabiliser, by_recurrences
+from numeric.arrays.statement import Statement
 from numeric.arrays.vectors import Table, Vector
 from numeric.balls import compile_ball
 from theorems.errors import InputError
@@ -24,24 +26,44 @@ TOLERANCE = 1e-11
 
 
 class Program:
-    """`requirements` gives the words for each condition that the arguments must meet."""
+    """Each means takes columns of finite inputs, and gives NaN wherever it cannot vouch for a value."""
 
-    def __init__(
-        self, expr: sp.Expr, kinds: Mapping[sp.Symbol, Kind], requirements: dict[Boolean, str]
-    ) -> None:
-        self.expr, self.kinds, self.requirements = expr, kinds, requirements
+    def __init__(self, statement: Statement) -> None:
+        self.expr, self.kinds, self.requirements = statement.expr, statement.kinds, statement.requirements()
         constants: dict[sp.Expr, sp.Symbol] = {}
-        stabilise = Stabiliser({name for name, kind in kinds.items() if kind is Kind.PMV})
+        stabilise = Stabiliser({name for name, kind in self.kinds.items() if kind is Kind.PMV})
         self.formula, *conditions = (
-            stabilise(lower(name_numbers(part, constants))) for part in (expr, *requirements)
+            stabilise(by_recurrences(lower(name_numbers(part, constants))))
+            for part in (self.expr, *self.requirements)
         )
-        step = Compiler({name for name, kind in kinds.items() if kind is Kind.INTEGER}, constants)
-        self.variables = [step(name) for name in kinds]
-        self.conditions = dict(zip(requirements, map(step, conditions), strict=True))
+        step = Compiler({name for name, kind in self.kinds.items() if kind is Kind.INTEGER}, constants)
+        self.variables = [step(name) for name in self.kinds]
+        self.conditions = dict(zip(self.requirements, map(step, conditions), strict=True))
         self.result = step(self.formula)
+        self.sketch = None
+        if all(kind is Kind.REAL for kind in self.kinds.values()):
+            positive = [step(name) for name in self.kinds if sp.Gt(name, 0, evaluate=False) in conditions]
+            self.sketch = sketch(
+                self.result, self.variables, [*self.conditions.values()], positive, TOLERANCE
+            )
 
-    def estimate(self, columns: Sequence[Array], size: int, real: type[np.floating]) -> Array:
-        """The values on finite inputs, with NaN wherever this precision cannot vouch for one."""
+    def by_sketch(self, columns: Sequence[Array]) -> tuple[Array, bool] | None:
+        """The values, and whether there are all of them; None if the running bound would be quicker."""
+        operands = [_numbers(column, np.float64) for column in columns]
+        if self.sketch is None or not all(operand.is_exact for operand in operands):
+            return None
+        try:
+            with np.errstate(all="raise", invalid="ignore"):
+                values, good = self.sketch(*[operand.value for operand in operands])
+        except FloatingPointError:
+            return None
+        if (count := np.count_nonzero(good)) == good.size:
+            return values, True
+        return (np.where(good, values, np.nan), False) if count > 0.7 * good.size else None
+
+    def by_estimates(
+        self, columns: Sequence[Array], size: int, real: type[np.floating]
+    ) -> tuple[Array, bool]:
         scope = Scope(Machine(real), size)
         with np.errstate(all="call", call=scope.machine):
             for variable, (name, kind), column in zip(
@@ -60,12 +82,14 @@ class Program:
             good = result.within(TOLERANCE)
             if real is not np.float64:
                 good = good | (np.float64(abs(result.value) + result.error()) == 0)
-            if valid is True and everywhere(good):
-                return result.value
-            return np.where(good & valid, result.value, np.nan)
+            values = np.asarray(result.value, np.float64) + 0.0  # not -0
+            return (
+                (values, True)
+                if valid is True and everywhere(good)
+                else (np.where(good & valid, values, np.nan), False)
+            )
 
-    def compute_exactly(self, columns: Sequence[Array], size: int) -> Iterator[float]:
-        """The values by Arb, with NaN where even that cannot tell."""
+    def by_balls(self, columns: Sequence[Array], size: int) -> Iterator[float]:
         symbols = list(self.kinds)
         for lane in range(size):
             given = [_at(column, lane) for column in columns]
@@ -78,21 +102,27 @@ class Program:
 
     @cached_property
     def _exact_formulas(self) -> list[sp.Expr]:
-        return list(dict.fromkeys([with_closed_forms(self.expr), self.expr]))
+        return list(dict.fromkeys([exact.with_closed_forms(self.expr), self.expr]))
 
     def _invalid(self, condition: Boolean, given: Sequence[Any]) -> InputError:
-        culprits = [(name, x) for name, x in zip(self.kinds, given, strict=True) if condition.has(name)]
+        culprits = [_shown(name, x) for name, x in zip(self.kinds, given, strict=True) if condition.has(name)]
         return InputError(
-            f"{self.requirements[condition]}, but {', '.join(_shown(*pair) for pair in culprits)}"
+            ", but ".join([self.requirements[condition], ", ".join(culprits)][: 1 + bool(culprits)])
         )
 
 
+def _numbers(column: Array, real: type[np.floating]) -> Estimate:
+    if column.dtype == real:
+        return Estimate(column)
+    values = column.astype(real)
+    rounded = column.itemsize >= 8 and real is np.float64 and not everywhere(abs(values) < 2**53)
+    return Estimate(values, unit(values) if rounded else 0.0)
+
+
 def _operand(name: sp.Symbol, kind: Kind, column: Array, real: type[np.floating]) -> Estimate | Vector:
-    values = column if column.dtype == real else column.astype(real)
-    given = Estimate(values)
-    if values is not column and column.itemsize >= 8 and not everywhere(abs(values) < 2**53):
-        given.relative = unit(values) if real is np.float64 else 0.0
-    if kind is Kind.INTEGER and column.dtype.kind == "f" and anywhere(broken := np.floor(values) != values):
+    given = _numbers(column, real)
+    values = given.value
+    if kind is Kind.INTEGER and column.dtype.kind == "f" and anywhere(broken := np.floor(values) < values):
         raise InputError(f"{name} must be {kind.value}, but {_shown(name, _at(column, np.argmax(broken)))}")
     if kind in (Kind.REAL, Kind.INTEGER):
         return given

@@ -8,7 +8,7 @@ import numpy as np
 
 from numeric.arrays.estimates import Array, Estimate, mend
 
-BLOCK = 1 << 14  # lanes at a time: enough to hide Python's overhead, few enough to stay in cache
+BLOCK = 1 << 15  # lanes at a time: enough to hide Python's overhead, few enough to stay in cache
 _UNDERFLOW = 4  # its bit among numpy's floating-point flags
 
 
@@ -18,6 +18,8 @@ class Step:
 
     run: Callable[["Scope"], Any]
     variables: frozenset[Any]
+    operation: Callable[..., Any] | None = None  # None for a step that runs others on lanes of its own
+    operands: tuple["Step", ...] = ()
 
 
 class Machine:
@@ -50,13 +52,14 @@ class Scope(dict[Step, Any]):
     each of its parent's lanes, once for each value of its variable.
     """
 
-    __slots__ = ("lanes", "machine", "parent", "size", "variable")
+    __slots__ = ("lanes", "machine", "parent", "runs", "size", "variable")
 
     def __init__(
         self, machine: Machine, size: int, parent: "Scope | None" = None, lanes: Array = None
     ) -> None:
         self.machine, self.size, self.parent, self.lanes = machine, size, parent, lanes
         self.variable: frozenset[Any] | None = None
+        self.runs: Any = None  # in a sum, which lanes are added up together
 
     def __missing__(self, step: Step) -> Any:
         inherited = self.parent is not None and self._inherits(step)

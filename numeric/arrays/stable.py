@@ -11,12 +11,23 @@ from sympy import Expr
 from sympy.codegen.cfunctions import expm1, log1p
 
 from numeric.arrays import words
-from numeric.arrays.lowering import remake, replaced
-from numeric.arrays.words import either
-from theorems.vocabulary import beta_i, entry, gamma_p, gamma_q, weigh, when
+from numeric.arrays.lowering import lower, replaced
+from numeric.balls.primitives import choice, either
+from theorems.vocabulary import beta_i, entry, gamma_p, gamma_q, integral, weigh, when
 
 _COMPLEMENTS = {sp.erf: sp.erfc, sp.erfc: sp.erf, gamma_p: gamma_q, gamma_q: gamma_p}
 _GAMMAS = (sp.gamma, sp.factorial, sp.binomial, sp.beta)
+
+
+def by_recurrences(expr: sp.Basic) -> sp.Basic:
+    """Of two incomplete gamma functions whose shapes differ by 1, the larger is the other plus a term."""
+    found, steps = expr.atoms(gamma_p, gamma_q), {}
+    for term in found:
+        a, x = term.args
+        if (after := term.func(a + 1, x)) in found:
+            step = x**a * sp.exp(-x) / sp.gamma(a + 1)
+            steps.update({term: after + step} if isinstance(term, gamma_p) else {after: term + step})
+    return expr.xreplace(steps)
 
 
 class Stabiliser:
@@ -35,7 +46,7 @@ class Stabiliser:
 
     def _rewritten(self, expr: Any) -> sp.Basic:
         if (simpler := _in_few_functions(expr)) is not None:
-            return self(simpler)
+            return self(lower(simpler))
         match expr:
             case sp.log(args=(x,)):
                 return self.log(x)
@@ -45,6 +56,8 @@ class Stabiliser:
                 return self._product(expr)
             case sp.Pow(args=(base, power)) if not power.is_number and base.as_coeff_Add()[0] == 1:
                 return _exp(self._log_of_power(base, power))
+            case beta_i(args=(a, b, x)) if x.is_Mul and (rest := sp.together(1 - x)).is_Mul:
+                return either(beta_i(*map(self, (a, b, x))), 1 - beta_i(*map(self, (b, a, rest))))
         return replaced(expr, [self(arg) for arg in expr.args])
 
     def _is_share(self, expr: Expr) -> bool:
@@ -53,7 +66,7 @@ class Stabiliser:
     def _complement(self, x: Any) -> Expr | None:
         """1 - x, if it has a function of its own."""
         if self._is_share(x):
-            return remake(words.others, *self(x).args)
+            return words.others(*self(x).args)
         if isinstance(x, sp.exp) or (x.is_Pow and not x.exp.is_number):
             return -expm1(self.log(x), evaluate=False)
         return _COMPLEMENTS[type(x)](*map(self, x.args)) if type(x) in _COMPLEMENTS else None
@@ -88,10 +101,10 @@ class Stabiliser:
         if self._is_share(x):
             return words.log_share(self(x), self._complement(x))
         if (simpler := _in_few_functions(x)) is not None:
-            return self.log(simpler)
+            return self.log(lower(simpler))
         match x:
-            case sp.Piecewise():
-                return replaced(x, [replaced(pair, [self.log(pair[0]), self(pair[1])]) for pair in x.args])
+            case choice(args=(condition, then, otherwise)):
+                return choice(self(condition), self.log(then), self.log(otherwise))
             case either():
                 return either(*map(self.log, x.args))
             case sp.exp(args=(power,)):
@@ -110,7 +123,11 @@ class Stabiliser:
         return sp.log(self(x), evaluate=False)
 
     def _log_of_power(self, base: Expr, power: Expr) -> Expr:
-        return power * self.log(base) if power.is_number else remake(weigh, self(power), self.log(base))
+        return (
+            power * self.log(base)
+            if power.is_number
+            else sp.Basic.__new__(weigh, self(power), self.log(base))
+        )
 
     def _log_of_sum(self, x: sp.Add) -> Expr:
         if self._is_share(1 - x):
@@ -140,7 +157,7 @@ def _grows(factor: Expr) -> bool:
 
 def _has_growth(expr: Expr) -> bool:
     powers = expr.atoms(sp.Pow, sp.exp, *_GAMMAS)
-    return any(map(_grows, powers)) or expr.has(sp.erfc, sp.Piecewise, either, beta_i, gamma_p, gamma_q)
+    return any(map(_grows, powers)) or expr.has(sp.erfc, choice, either, beta_i, gamma_p, gamma_q)
 
 
 def _scaled_bessel(order: Expr, x: Expr) -> Expr:
@@ -155,6 +172,8 @@ def _in_few_functions(expr: Any) -> Expr | None:
             return sp.gamma(n + 1)
         case sp.binomial(args=(n, k)):
             return sp.gamma(n + 1) / (sp.gamma(k + 1) * sp.gamma(n - k + 1))
+        case sp.beta(args=(sp.S.Half, a) | (a, sp.S.Half)):
+            return words.half_beta(a)
         case sp.beta(args=(a, b)):
             return sp.gamma(a) * sp.gamma(b) / sp.gamma(a + b)
         case sp.lowergamma(args=(a, x)):
@@ -165,6 +184,12 @@ def _in_few_functions(expr: Any) -> Expr | None:
             return words.exp1(x) if order == 1 else x ** (order - 1) * _upper_gamma(1 - order, x, 2)
         case sp.polygamma(args=(0, x)):
             return words.digamma(x)
+        case sp.hyper(args=((a, b), (c,), x)) if c.is_Rational and any(
+            k.is_Rational and 0 < k < c for k in (a, b)
+        ):
+            a, b, t = *((a, b) if b.is_Rational and 0 < b < c else (b, a)), sp.Dummy("t")
+            euler = integral(t ** (b - 1) * (1 - t) ** (c - b - 1) * (1 - x * t) ** -a, t, 0, 1)
+            return euler * sp.gamma(c) / (sp.gamma(b) * sp.gamma(c - b))
         case sp.Heaviside(args=(x, at_zero)):
             return sp.Piecewise((0, x < 0), (1, x > 0), (at_zero, True))
     return None

@@ -11,10 +11,11 @@ import sympy as sp
 from sympy.logic.boolalg import Boolean
 
 from numeric.arrays.inputs import CORE_AXES
+from numeric.arrays.words import dimension
 from theorems.domain import conjuncts, domain_of
 from theorems.errors import InputError
 from theorems.parser import read
-from theorems.vocabulary import size
+from theorems.vocabulary import energy_score, size
 from theorems.vocabulary.distribution import Distribution
 from theorems.vocabulary.kinds import Kind
 from theorems.vocabulary.node import Node, substitute
@@ -76,6 +77,8 @@ class Statement:
             if isinstance(law, Distribution) and rest and self.kinds.get(rest[0]) is Kind.VECTOR:
                 message = f"{node}: the outcome must have {law.dimension} coordinates, on its last axis"
                 lengths[sp.Eq(size(rest[0]), law.dimension)] = message
+        for members, y in (node.args for node in self.expr.atoms(energy_score) if node.definition() is None):
+            lengths[sp.Eq(dimension(members), size(y))] = f"{y} must be as long as each of the {members}"
         return lengths | found
 
 

@@ -1,7 +1,9 @@
 """Conditions on estimates, which may hold, fail or be too close to call."""
 
+import operator
 from collections.abc import Callable
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 from numeric.arrays.estimates import Array, Estimate, anywhere, subtract, take
 
@@ -42,3 +44,19 @@ def compare(relation: Callable[[Array, Array], Array], a: Estimate, b: Estimate)
         return certain(holds)
     close = ~subtract(a, b).within(0.5)
     return Truth(holds & ~close, holds | close) if anywhere(close) else certain(holds)
+
+
+both, one_of = partial(each, operator.and_), partial(each, operator.or_)
+COMPARISONS = {
+    symbol: partial(compare, getattr(operator, name))
+    for symbol, name in {"==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}.items()
+}
+# What each does to plain masks and numbers.
+CONNECTIVES: dict[Any, Callable[..., Array]] = {
+    both: operator.and_,
+    one_of: operator.or_,
+    opposite: operator.invert,
+}
+RELATIONS: dict[Any, Callable[..., Array]] = {
+    comparison: comparison.args[0] for comparison in COMPARISONS.values()
+}

@@ -13,7 +13,7 @@ class Table:
 
     def __init__(self, given: Estimate, is_pmv: bool = False) -> None:
         self.given, self.is_pmv = given, is_pmv
-        self.length: int = given.value.shape[1]
+        self.length: int = given.value.shape[-1]
         self.rounding = self.length * unit(given.value)  # of a sum over one row
 
     @cached_property
@@ -29,7 +29,7 @@ class Table:
 
     @cached_property
     def others(self) -> Estimate:
-        """1 less each entry of a pmv. For an entry above 3/4 it is the sum of the rest, which cannot cancel."""
+        """1 less each entry of a pmv. Above 3/4 it is the sum of the rest, which cannot cancel."""
         entries = self.entries.value
         large = entries > 0.75
         rest = (
@@ -93,6 +93,34 @@ def entry(vector: Vector, index: Estimate) -> Estimate:
 
 def others(pmv: Vector, index: Estimate) -> Estimate:
     return pmv.at(pmv.table.others, index)
+
+
+def ranked(values: Vector, keys: Vector) -> Vector:
+    """The values in the order of the keys."""
+    entries, by = values.of(values.table.entries), keys.of(keys.table.entries)
+    shape = np.broadcast_shapes(entries.value.shape, by.value.shape)
+    order = np.broadcast_to(np.argsort(by.value), shape)
+
+    def arranged(rows: Array) -> Array:
+        return np.take_along_axis(np.broadcast_to(rows, shape), order, 1)
+
+    absolute = None if entries.absolute is None else arranged(entries.absolute)
+    result = Estimate(arranged(entries.value), entries.relative, absolute)
+    return Vector(Table(result if by.is_exact else estimates.forget(result, _may_swap(by))))
+
+
+def _may_swap(keys: Estimate) -> Array:
+    return (np.diff(np.sort(keys.value)) <= 2 * keys.error().max(axis=1)[:, None]).any(axis=1)[:, None]
+
+
+def differences(p: Vector, q: Vector) -> Estimate:
+    first, second = (vector.of(vector.table.given).value for vector in (p, q))
+    return per_lane(Estimate(row_sums((first != second).astype(first.dtype))))
+
+
+def per_lane(rows: Estimate) -> Estimate:
+    """A table of one row serves all lanes, and so does its result."""
+    return rows.take(0) if len(rows.value) == 1 else rows
 
 
 def log_share(share: Estimate, rest: Estimate) -> Estimate:

@@ -1,46 +1,75 @@
-"""The few words beyond the vocabulary that formulas are rewritten in, for floating point."""
+"""The words beyond the vocabulary that formulas are rewritten in, for floating point."""
 
-import sympy as sp
-
-from theorems.vocabulary.kinds import Kind
-from theorems.vocabulary.node import Term
+from numeric.balls.primitives import BODY, VARIABLE, Bound, Primitive
 
 
-class either(sp.Function):
-    """Several formulas for one number. Each lane takes the first that is accurate there."""
-
-
-class log_ndtr(sp.Function):
+class log_ndtr(Primitive):
     """The logarithm of the standard normal CDF."""
 
 
-class others(Term, pmv=Kind.VECTOR, index=Kind.REAL):
-    """1 - pmv[index], as the sum of the other entries."""
+class log_add(Primitive):
+    """`log_add(a, b)` is log(exp(a) + exp(b))."""
 
 
-class log_share(sp.Function):
-    """log(a), given a and 1 - a."""
+class log_share(Primitive):
+    """`log_share(a, 1 - a)` is log(a)."""
 
 
-class ensemble_crps(Term, y=Kind.REAL, xs=Kind.VECTOR, fair=Kind.COUNT, weights=Kind.VECTOR, optional=1):
-    """The CRPS of an ensemble, or the fair one if `fair` is 1."""
+class log_excess(Primitive):
+    """`log_excess(d)` is (1 + d) log(1 + d) - d."""
 
 
-class log_add(sp.Function):
-    """log(exp(a) + exp(b))."""
+class half_beta(Primitive):
+    """`half_beta(a)` is beta(1/2, a)."""
 
 
-class exp1(sp.Function):
+class digamma(Primitive):
+    """The derivative of loggamma."""
+
+
+class exp1(Primitive):
     """The exponential integral E1."""
 
 
-class i0e(sp.Function):
+class i0e(Primitive):
     """The Bessel function I0, times exp(-|x|)."""
 
 
-class i1e(sp.Function):
+class i1e(Primitive):
     """The Bessel function I1, times exp(-|x|)."""
 
 
-class digamma(sp.Function):
-    """The derivative of loggamma."""
+class others(Primitive):
+    """`others(p, i)` is 1 - p[i], as the sum of the other entries."""
+
+
+class ranked(Primitive):
+    """`ranked(values, keys)` is the vector of `values` in the order of the `keys`."""
+
+
+class dimension(Primitive):
+    """The length of each vector in a list of members."""
+
+
+class differences(Primitive):
+    """`differences(p, q)` counts the entries in which two vectors, as given, differ."""
+
+
+class ensemble_crps(Primitive):
+    """`ensemble_crps(y, xs, fair, weights)`. It is the fair score if `fair` is 1; `weights` is optional."""
+
+
+class so_far(Primitive):
+    """`so_far(term, k)`, within a sum over k, adds up the term from the first k to this one."""
+
+
+class from_here(Primitive):
+    """`from_here(term, k)`, within a sum over k, adds up the term from this k to the last."""
+
+
+class lattice_mean(Bound, terms=BODY, k=VARIABLE):
+    """`lattice_mean((term, mass), k)` sums the term over k = 0, 1, ... until the mass is used up."""
+
+
+class panels(Bound, body=BODY, x=VARIABLE, lo=BODY, hi=BODY, kinks=BODY, centres=BODY):
+    """An integral, with the points where its body changes formula and those where it may peak."""

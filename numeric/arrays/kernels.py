@@ -1,0 +1,150 @@
+"""Gamma and beta functions in numpy's own arithmetic, where they have quickly converging series.
+
+On long arrays they are quicker than scipy's, and they also work in extended precision. Each gives its
+values and a bound on their relative error, which is NaN outside its region.
+"""
+
+import math
+from fractions import Fraction
+from functools import cache
+
+import numpy as np
+import sympy as sp
+from scipy import special
+
+from numeric.arrays.estimates import LIBM, Array, unit
+from numeric.arrays.exact import constant
+
+Bounded = tuple[Array, Array]
+
+_STIRLING = tuple(sp.bernoulli(2 * k) / (2 * k * (2 * k - 1)) for k in range(1, 10))
+_GAMMA_SHIFT = 14  # from here up, those terms are enough for 64 bits
+
+
+def loggamma(x: Array) -> Bounded:
+    """The error is relative to 1 + |value|."""
+    if x.dtype == np.float64:
+        return special.gammaln(x), np.where(x > 0, 16 * unit(x), np.nan)[()]
+    z = x + _GAMMA_SHIFT
+    main = (z - 0.5) * np.log(z) - z + constant(sp.log(2 * sp.pi) / 2, x.dtype.type).value
+    value = main + _polynomial(_STIRLING, z**-2) / z - np.log(_rising(x, _GAMMA_SHIFT))
+    return value, np.where(x > 0, 800 * unit(x), np.nan)[()]
+
+
+def gamma(x: Array) -> Bounded:
+    if x.dtype == np.float64:
+        return special.gamma(x), 24 * unit(x)
+    logarithm, error = loggamma(x)
+    return np.exp(logarithm), error * (2 + abs(logarithm))
+
+
+def half_beta(a: Array) -> Bounded:
+    """beta(1/2, a), from the asymptotic series of gamma(z)/gamma(z + 1/2) at a shifted z."""
+    shift = 10 if a.dtype == np.float64 else 22
+    w = a + (shift - 0.25)
+    value = _polynomial(_half_beta_series(), 1 / (w * w)) * np.sqrt(constant(sp.pi, a.dtype.type).value / w)
+    value *= _rising(a + 0.5, shift) / _rising(a, shift)
+    return value, np.where((a > 0) & (a < 1e25), 6 * shift * unit(a), np.nan)[()]
+
+
+def gamma_p(a: Array, x: Array) -> Bounded:
+    total, error = _series(a, None, x)
+    if total is None:
+        return error, error
+    power = a * np.log(x)
+    scale, more = gamma(a + 1)
+    error += more + (LIBM + 3) * unit(x) * (abs(power) + x + 2 * a + 2)
+    return np.exp(power - x) / scale * total, error
+
+
+def gamma_q(a: Array, x: Array) -> Bounded:
+    lower, error = gamma_p(a, x)
+    value = 1 - lower
+    return value, error * lower / abs(value) + unit(x)
+
+
+def beta_i(a: Array, b: Array, x: Array) -> Bounded:
+    total, error = _series(a, a + b, x)
+    if total is None:
+        return error, error
+    power = a * np.log(x) + b * np.log1p(-x)
+    scale, more = _beta(a, b)
+    error += more + (LIBM + 3) * unit(x) * (1 - power)
+    return np.exp(power) / (a * scale) * total, error
+
+
+def erf(x: Array) -> Bounded:
+    value, error = gamma_p(x.dtype.type(0.5), x * x)
+    return np.copysign(value, x), error + unit(x)
+
+
+def erfc(x: Array) -> Bounded:
+    """By Laplace's continued fraction in the upper tail."""
+    central, error = erf(np.minimum(x, 2))
+    fraction = np.maximum(x, 2)
+    for n in range(100, 0, -1):
+        fraction = np.maximum(x, 2) + n / 2 / fraction
+    tail = np.exp(-x * x) / (fraction * constant(sp.sqrt(sp.pi), x.dtype.type).value)
+    value = np.where(x < 2, 1 - central, tail)[()]
+    return value, np.where(x < 2, error * abs(central) / value, (x * x + 2 * LIBM) * unit(x))[()] + unit(x)
+
+
+def _beta(a: Array, b: Array) -> Bounded:
+    for first, second in ((a, b), (b, a)):
+        if np.ndim(first) == 0 and first == 0.5:
+            return half_beta(second)
+    (first, e), (second, f), (both, g) = gamma(a), gamma(b), gamma(a + b)
+    return first / both * second, e + f + g + unit(a) * (a + b + 2) * np.log(a + b + 3)
+
+
+def _series(a: Array, top: Array | None, x: Array) -> Bounded:
+    """The sum over n of x**n (top)_n/(a + 1)_n, without (top)_n if it is None. It is None if not worth it."""
+
+    def converges(count: int, a: Array, top: Array | None, x: Array) -> Array:
+        """The ratios of the first terms have a geometric mean so small that the rest do not count."""
+        ratio, mean = (unit(x) / 16) ** (1 / count), math.exp(math.lgamma(count + 1) / count)
+        return (x if top is None else x * (top + count / 2)) <= ratio * (a + mean)
+
+    # A lane that is left out costs as much as so many terms: in scipy, or in Arb.
+    counts, penalty = ((16, 24, 32, 48, 64), 200) if x.dtype == np.float64 else ((24, 48, 96, 192, 512), 5000)
+    sample = [part[:: 1 + len(part) // 256] if np.ndim(part) else part for part in (a, top, x)]
+    cost, count = min((n + penalty * np.mean(~converges(n, *sample)), n) for n in counts)
+    if cost > 0.6 * penalty:
+        return None, np.full(np.broadcast(a, x, a if top is None else top).shape, np.nan, x.dtype)[()]
+    total = x.dtype.type(1)
+    for n in range(count, 0, -1):
+        if top is not None:
+            total *= top + (n - 1)
+        total *= x
+        total /= a + n
+        total += 1
+    # Each term has five roundings for each step of its index, whose mean is bounded so.
+    reach = x if top is None else (top + 1) * x / (1 - x)
+    return total, np.where(converges(count, a, top, x) & (a > 0), 6 * unit(x) * (reach + 1), np.nan)[()]
+
+
+def _rising(x: Array, count: int) -> Array:
+    """x (x + 1) ... (x + count - 1) for a positive x and an even count, with the factors in pairs."""
+    ends = x * (x + (count - 1))
+    product = ends + (count - 2)
+    for k in range(2, count // 2):
+        product *= ends + k * (count - 1 - k)
+    return product * ends
+
+
+def _polynomial(coefficients: tuple[sp.Rational, ...], x: Array) -> Array:
+    total, *rest = (constant(c, x.dtype.type).value for c in reversed(coefficients))
+    for coefficient in rest:
+        total *= x
+        total += coefficient
+    return total
+
+
+@cache
+def _half_beta_series() -> tuple[sp.Rational, ...]:
+    """The coefficients, in 1/w**2, of sqrt(w) gamma(w + 1/4)/gamma(w + 3/4), from those of its logarithm."""
+    logs = [Fraction(int(sp.euler(2 * k)), k * 4 ** (2 * k + 1)) for k in range(1, 8)]
+    series = [Fraction(1)]
+    for n in range(1, 8):
+        series.append(sum(k * logs[k - 1] * series[n - k] for k in range(1, n + 1)) / Fraction(n))
+    return tuple(map(sp.Rational, series))

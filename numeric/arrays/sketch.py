@@ -1,0 +1,283 @@
+"""A formula's common case as straight-line code, with most of its error analysis done in advance.
+
+Each part gets a size, which is at least its magnitude, and its error is a fixed multiple of that size.
+What is left for each call is to compare the size of the result with its value. That is cruder than the
+running bound, but nearly free. The lanes that it rejects, or that take a rare branch, get the running bound.
+"""
+
+import operator
+from collections.abc import Callable, Sequence
+from functools import partial, reduce
+from typing import Any, NamedTuple
+
+import numpy as np
+import sympy as sp
+from sympy.codegen.cfunctions import log1p
+
+from numeric.arrays import branches, estimates, functions, truths
+from numeric.arrays.estimates import LIBM, UNIT, Array, Estimate
+from numeric.arrays.library import FUNCTIONS
+from numeric.arrays.scope import Machine, Scope, Step
+from numeric.arrays.tape import Slot, Tape
+
+U = UNIT[np.float64]
+MODERATE = 1e8  # an error of so many units of roundoff is still small
+
+Size = dict[Slot | None, float]  # a sum of multiples of slots; None stands for 1
+
+
+class Part(NamedTuple):
+    """A value whose error is at most `units` of roundoff times its size."""
+
+    value: Slot
+    size: Size
+    units: float
+    tight: bool  # the size is the magnitude, so that the error is relative
+    sign: int = 0
+
+
+class Unsupported(Exception):
+    """The formula has sums, integrals or vectors."""
+
+
+def sketch(
+    result: Step,
+    variables: Sequence[Step],
+    conditions: Sequence[Step],
+    positive: Sequence[Step],
+    tolerance: float,
+) -> Callable[..., list[Array]] | None:
+    """A function of the variables that gives the values, and where they are good; or None."""
+    maker = _Maker(variables, positive)
+    try:
+        maker.checks += [maker[condition] for condition in conditions]
+        part = maker[result]
+    except Unsupported:
+        return None
+    maker.require_below(
+        _scaled(part.size, part.units * U / tolerance), maker.tight(part.value, 0, part.sign).size
+    )
+    return maker.tape.program([part.value, reduce(partial(maker.tape, operator.and_), maker.checks)])
+
+
+class _Maker(dict[Step, Any]):
+    """The part for each step, or for a condition the slot of its truth."""
+
+    def __init__(self, variables: Sequence[Step], positive: Sequence[Step]) -> None:
+        self.tape = Tape(len(variables))
+        self.checks: list[Slot] = []
+        for slot, variable in zip(self.tape.inputs, variables, strict=True):
+            self[variable] = self.tight(slot, 0, int(variable in positive))
+
+    def __missing__(self, step: Step) -> Any:
+        self[step] = part = self._made(step)
+        return part
+
+    def _made(self, step: Step) -> Any:
+        if not step.variables:
+            with np.errstate(all="ignore"):
+                return self._constant(Scope(Machine(np.float64), 1)[step])
+        if step.operation is branches.branch:
+            return self._branch(*step.operands)
+        if step.operation is branches.first_accurate:
+            return self[step.operands[0]]
+        if step.operation is None:
+            raise Unsupported
+        args = [self[operand] for operand in step.operands]
+        if step.operation in truths.CONNECTIVES:
+            return self.tape(truths.CONNECTIVES[step.operation], *args)
+        if step.operation in truths.RELATIONS:
+            return self._compare(truths.RELATIONS[step.operation], *args)
+        rule = _RULES.get(step.operation)
+        return (rule and rule(self, *args)) or self._by_estimates(step.operation, args)
+
+    def _constant(self, number: Any) -> Any:
+        if isinstance(number, truths.Truth):
+            return self.tape.constant(number.surely) if number.doubt is None else self._give_up()
+        if not isinstance(number, Estimate) or not np.isfinite(number.value + number.error()):
+            self._give_up()
+        slot, size = self.tape.constant(number.value), float(abs(number.value))
+        if number.absolute is None:
+            return Part(slot, {None: size}, number.relative / U, True, int(np.sign(number.value)))
+        return Part(slot, {None: size + float(number.error()) / U}, 1, False)
+
+    def _give_up(self) -> None:
+        raise Unsupported
+
+    def tight(self, value: Slot, units: float, sign: int = 0) -> Part:
+        return Part(value, {value: sign} if sign else {self.tape(abs, value): 1}, units, True, sign)
+
+    def collected(self, size: Size) -> tuple[float, Slot | None]:
+        """A size as one multiple of one slot."""
+        (total, scale), *rest = sorted(size.items(), key=lambda term: term[0] is None)
+        for slot, multiple in rest:
+            ratio = self.tape.constant(multiple / scale)
+            term = (
+                ratio if slot is None else slot if multiple == scale else self.tape(operator.mul, slot, ratio)
+            )
+            total = self.tape(operator.add, total, term)
+        return scale, total
+
+    def slot_of(self, size: Size) -> Slot:
+        scale, slot = self.collected(size)
+        if slot is None:
+            return self.tape.constant(scale)
+        return slot if scale == 1 else self.tape(operator.mul, slot, self.tape.constant(scale))
+
+    def product(self, first: Size, second: Size, combine: Callable[..., Any] = operator.mul) -> Size:
+        if set(second) == {None}:
+            return _scaled(first, combine(1, second[None]))
+        if set(first) == {None} and combine is operator.mul:
+            return _scaled(second, first[None])
+        (a, x), (b, y) = self.collected(first), self.collected(second)
+        return {self.tape(combine, self.tape.constant(1) if x is None else x, y): combine(a, b)}
+
+    def require_below(self, small: Size, large: Size) -> None:
+        self.checks.append(self.tape(operator.lt, self.slot_of(small), self.slot_of(large)))
+
+    def require_moderate(self, size: Size, units: float) -> None:
+        self.require_below(
+            _scaled(size, 1 / abs(self.collected(size)[0])),
+            {None: MODERATE / max(units, 1) / abs(self.collected(size)[0])},
+        )
+
+    def _compare(self, relation: Callable[..., Any], a: Part, b: Part) -> Slot:
+        gap = _subtract(self, a, b)
+        if not gap.tight:
+            self.require_below(_scaled(gap.size, 2 * gap.units * U), self.tight(gap.value, 0).size)
+        return self.tape(relation, a.value, b.value)
+
+    def _branch(self, condition: Step, then: Step, otherwise: Step) -> Part:
+        holds = self[condition]
+        if (expected := branches.likely(condition, then, otherwise)) is not None:
+            self.checks.append(holds if expected else self.tape(operator.invert, holds))
+            return self[then if expected else otherwise]
+        a, b = self[then], self[otherwise]
+        value, units = self.tape(_where, holds, a.value, b.value), max(a.units, b.units)
+        if a.tight and b.tight:
+            return self.tight(value, units, a.sign * (a.sign == b.sign))
+        return Part(
+            value, {self.tape(_where, holds, self.slot_of(a.size), self.slot_of(b.size)): 1}, units, False
+        )
+
+    def _by_estimates(self, operation: Callable[..., Estimate], args: list[Part]) -> Part:
+        """A step with no rule here keeps its running bound."""
+        operands = [
+            self.tape(Estimate, arg.value, self.tape.constant(arg.units * U, float))
+            if arg.tight
+            else self.tape(_loose, arg.value, self.slot_of(_scaled(arg.size, arg.units * U)))
+            for arg in args
+        ]
+        result = self.tape(operation, *operands)
+        return Part(self.tape(_VALUE, result), {self.tape(_size, result): 1}, 64, False)
+
+
+_VALUE = operator.attrgetter("value")
+
+
+def _loose(value: Array, error: Array) -> Estimate:
+    return Estimate(value, 0.0, error)
+
+
+def _size(a: Estimate) -> Array:
+    return abs(a.value) + a.error() * (1 / (64 * U))
+
+
+def _where(mask: Array, a: Array, b: Array) -> Array:
+    return np.where(mask, a, b)[()]
+
+
+def _scaled(size: Size, factor: float) -> Size:
+    return {slot: multiple * factor for slot, multiple in size.items()}
+
+
+def _joined(first: Size, second: Size) -> Size:
+    joined = {slot: first.get(slot, 0) + second.get(slot, 0) for slot in first | second}
+    return {slot: multiple for slot, multiple in joined.items() if multiple} or {None: 0}
+
+
+def _sum(combine: Callable[..., Any], flip: int, maker: _Maker, a: Part, b: Part) -> Part:
+    if b.size == {None: 0}:
+        return a
+    value, units = maker.tape(combine, a.value, b.value), max(a.units, b.units) + 1
+    sign = a.sign * (a.sign == flip * b.sign)
+    if a.tight and b.tight and (sign or units == 1 or a.size == {None: 0}):
+        return maker.tight(value, units, sign)
+    return Part(value, _joined(a.size, b.size), units, False)
+
+
+_subtract = partial(_sum, operator.sub, -1)
+
+
+def _multiply(maker: _Maker, a: Part, b: Part, combine: Callable[..., Any] = operator.mul) -> Part:
+    value, units = maker.tape(combine, a.value, b.value), a.units + b.units + 1
+    if a.tight and b.tight:
+        sign = 1 if a is b else a.sign * b.sign
+        if sign or set(b.size) != {None}:
+            return maker.tight(value, units, sign)
+    return Part(value, maker.product(a.size, b.size, combine), units, a.tight and b.tight)
+
+
+def _divide(maker: _Maker, a: Part, b: Part) -> Part | None:
+    return _multiply(maker, a, b, operator.truediv) if b.tight else None
+
+
+def _negate(maker: _Maker, a: Part) -> Part:
+    return a._replace(value=maker.tape(operator.neg, a.value), sign=-a.sign)
+
+
+def _magnitude(maker: _Maker, a: Part) -> Part:
+    return a._replace(value=maker.tape(abs, a.value), sign=int(a.tight))
+
+
+def _exp(maker: _Maker, a: Part) -> Part:
+    result = maker.tight(maker.tape(np.exp, a.value), LIBM + a.units, 1)
+    if a.tight and (a.sign < 0 or not a.units):  # x exp(-x) is below 1
+        return result._replace(size={None: 1}, tight=False) if a.units else result
+    if not a.tight:  # a large tight argument would have overflowed or underflowed
+        maker.require_moderate(a.size, a.units)
+    return result._replace(size=maker.product(result.size, _joined(a.size, {None: 1})), tight=False)
+
+
+def _log(maker: _Maker, a: Part) -> Part:
+    result = maker.tight(maker.tape(np.log, a.value), LIBM + a.units)
+    if not a.units:
+        return result
+    drift = {None: 1.0} if a.tight else maker.product(a.size, {a.value: 1}, operator.truediv)
+    if not a.tight:
+        maker.require_moderate(drift, a.units)
+    return result._replace(size=_joined(result.size, drift), tight=False)
+
+
+def _gentle(kind: Any, maker: _Maker, a: Part) -> Part | None:
+    """A function whose slope, and whose ratio to its argument, is little more than 1 at most."""
+    if kind is log1p and a.sign <= 0:
+        return None
+    function = FUNCTIONS[kind]
+    result = maker.tight(maker.tape(function.compute, a.value), function.rounding + 1.2 * a.units, a.sign)
+    return result if a.tight else result._replace(size=_scaled(a.size, 1.2), tight=False)
+
+
+def _erfc(maker: _Maker, a: Part) -> Part:
+    size = {None: 2.0} if a.tight else _joined(a.size, {None: 2})
+    return Part(maker.tape(FUNCTIONS[sp.erfc].compute, a.value), size, 30 + 1.2 * a.units, False)
+
+
+def _sqrt(maker: _Maker, a: Part) -> Part | None:
+    return maker.tight(maker.tape(np.sqrt, a.value), a.units + 1, 1) if a.tight else None
+
+
+_RULES: dict[Any, Callable[..., Part | None]] = {
+    estimates.add: partial(_sum, operator.add, 1),
+    estimates.subtract: _subtract,
+    estimates.multiply: _multiply,
+    estimates.shift: _multiply,
+    estimates.divide: _divide,
+    estimates.negate: _negate,
+    estimates.magnitude: _magnitude,
+    functions.exp: _exp,
+    functions.log: _log,
+    functions.sqrt: _sqrt,
+    FUNCTIONS[sp.erfc]: _erfc,
+    **{FUNCTIONS[kind]: partial(_gentle, kind) for kind in (log1p, sp.erf, sp.atan)},
+}
