@@ -79,7 +79,7 @@ def _pair(groups: Groups, seen: set[str], chosen: Sequence[str] | None) -> tuple
         names = sorted(groups)  # the row with the unknown outcome is named later
         if len(names) < 2:
             raise InputError(
-                f"each forecaster needs a column NAME_LABEL for each category, such as NAME_{outcomes[0][:40]}"
+                f"a forecaster needs a column NAME_LABEL for each category, such as NAME_{outcomes[0][:40]}"
             )
     elif not names:
         raise InputError(f"the column {OUTCOME} has no values")
