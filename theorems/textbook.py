@@ -106,6 +106,15 @@ improper_integral = _result(
     forall(Implies((lo < x) & (x < hi), smooth(F(z), z, x)), x),
     almost_everywhere(Eq(derivative(F(z), z, x), f(x)) & (f(x) >= 0), x, lo, hi),
 )
+# A sign has a limit only if it settles, so f keeps one sign near each end.
+signed_integral = _result(
+    "Fundamental theorem of calculus, with monotone convergence",
+    _is(integral(f(x), x, lo, hi), limit(F(x), x, hi, -1) - limit(F(x), x, lo, 1)),
+    lo < hi,
+    forall(Implies((lo < x) & (x < hi), smooth(F(z), z, x)), x),
+    almost_everywhere(Eq(derivative(F(z), z, x), f(x)), x, lo, hi),
+    *(finite(limit(body, x, *end)) for body in (F(x), sp.sign(f(x))) for end in ((hi, -1), (lo, 1))),
+)
 not_first_order = _result(
     "A square root outgrows its argument near 0",
     ~first_order(f(x), x),
@@ -123,6 +132,23 @@ additivity = _result(
     "Additivity of the integral",
     _agree(integral(f(x), x, lo, hi), integral(f(x), x, lo, c) + integral(f(x), x, c, hi)),
 )
+_line = integral(f(x), x, -oo, oo)
+_nonnegative = almost_everywhere(f(x) >= 0, x, -oo, oo)
+heavy_tail = _result(
+    "Comparison with the integral of 1/x",
+    Eq(_line, oo),
+    _nonnegative,
+    (limit(x * f(x), x, oo, -1) > 0) | (limit(-x * f(x), x, -oo, 1) > 0),
+)
+pole = _result(
+    "Comparison with the integral of 1/x",
+    Eq(_line, oo),
+    _nonnegative,
+    (limit((x - c) * f(x), x, c, 1) > 0) | (limit((c - x) * f(x), x, c, -1) > 0),
+)
+rescaling = _result(
+    "Affine change of variable", _agree(integral(f((x - a) / b), x, -oo, oo), abs(b) * _line), Ne(b, 0)
+)
 tonelli = _result(
     "Tonelli's theorem",
     _agree(expected(integral(f(x, y), x, lo, hi), y, D), integral(expected(f(x, y), y, D), x, lo, hi)),
@@ -139,6 +165,11 @@ domination = _result(
 
 distribution_function = _result("A CDF is a probability", Eq(cdf(P, x), probability(y <= x, y, P)))
 jump = _result("A CDF jumps by the mass of an atom", cdf(P, a) <= cdf(P, b) - mass(P, b), a < b)
+few_atoms = _result(
+    "A law has countably many atoms",
+    almost_everywhere(Eq(mass(P, (x - a) / b), 0) & Ne(x, c), x, -oo, oo),
+    Ne(b, 0),
+)
 cdfs_agree = _result(
     "A CDF determines its law", same(P, Q), almost_everywhere(Eq(cdf(P, x), cdf(Q, x)), x, -oo, oo)
 )
@@ -148,7 +179,8 @@ uniform_transform = _result(
     _agree(
         expected(when(y < x, g(cdf(p1, x)), f(cdf(p1, x))), x, p1),
         integral(f(x), x, 0, cdf(p1, y)) + integral(g(x), x, cdf(p1, y), 1),
-    ),
+    )
+    & almost_surely((cdf(p1, x) > 0) & (cdf(p1, x) < 1), x, p1),
     forall(Implies((x > 0) & (x < 1), finite(f(x)) & finite(g(x))), x),
 )
 

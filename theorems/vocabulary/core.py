@@ -1,6 +1,7 @@
 """The primitives that every score is defined in: entries, sums, integrals and expectations."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 import sympy as sp
@@ -160,6 +161,7 @@ def probability(event: Boolean, variable: sp.Symbol, law: sp.Basic) -> sp.Expr:
     return expected(when(event, 1), variable, law)
 
 
+@lru_cache(maxsize=2**10)
 def indexes(index: sp.Expr, vector: sp.Basic) -> Requirement:
     inside = (index >= 0) & (index <= size(vector) - 1) & (index.is_integer is not False)
     return Requirement(inside, f"{index} must be an integer from 0 to {size(vector) - 1}")

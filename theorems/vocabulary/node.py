@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
+from functools import lru_cache
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
@@ -19,11 +20,15 @@ class Node(sp.Basic):
 
     signature: ClassVar[dict[str, Kind]] = {}
     optional: ClassVar[int] = 0  # this many final arguments may be left out, together
+    _binding: ClassVar[int | None] = None
 
     def __init_subclass__(cls, *, optional: int | None = None, **signature: Kind) -> None:
         super().__init_subclass__()
         if signature:
             cls.signature, cls.optional = signature, optional or 0
+            cls._binding = next(
+                (at for at, kind in enumerate(signature.values()) if kind is Kind.VARIABLE), None
+            )
             for position, name in enumerate(signature):
                 setattr(cls, name, _argument(position))
 
@@ -31,11 +36,7 @@ class Node(sp.Basic):
         if len(args) not in (len(cls.signature), len(cls.signature) - cls.optional):
             raise InputError(f"{cls.usage()} takes {cls._arity()} arguments, not {len(args)}")
         checked = (cls._checked(*slot, arg) for slot, arg in zip(cls.signature.items(), args, strict=False))
-        node = sp.Basic.__new__(cls, *checked)
-        for condition, message in node.requirements():
-            if condition is sp.false:
-                raise InputError(f"{node}: {message}")
-        return node
+        return _built(cls, *checked)
 
     @classmethod
     def usage(cls) -> str:
@@ -74,7 +75,7 @@ class Node(sp.Basic):
     @property
     def binding(self) -> int | None:
         """The position of the bound variable, which binds in the argument before it."""
-        return next((at for at, (_, kind, _) in enumerate(self.slots()) if kind is Kind.VARIABLE), None)
+        return self._binding if self._binding is not None and self._binding < len(self.args) else None
 
     @property
     def bound_symbols(self) -> list[sp.Symbol]:
@@ -132,7 +133,8 @@ class Predicate(Node, Boolean):
 def exact(value: Any) -> sp.Basic:
     """A Python or sympy value as a sympy object, with lists as tuples and each float at its binary value."""
     if isinstance(value, sp.Basic):
-        return substitute(value, {x: sp.Rational(x) for x in value.atoms(sp.Float)})
+        floats = () if value.is_Atom and not value.is_Float else value.atoms(sp.Float)
+        return substitute(value, {x: sp.Rational(x) for x in floats})
     if isinstance(value, bool):
         return sp.sympify(value)
     if isinstance(value, Integral):
@@ -173,6 +175,7 @@ def substitute(expr: sp.Basic, values: Mapping[Any, sp.Basic]) -> sp.Basic:
     return rebuild(expr, args)
 
 
+@lru_cache(maxsize=2**12)
 def unfold(expr: sp.Basic, keep: tuple[type, ...] = ()) -> sp.Basic:
     """Replace each term by its definition until only primitives, and terms of the `keep` types, remain."""
     defined = isinstance(expr, Term | Predicate) and not isinstance(expr, keep)
@@ -195,6 +198,16 @@ def logarithm(x: sp.Expr) -> sp.Expr:
     return -sp.oo if x == 0 else sp.log(x)
 
 
+@lru_cache(maxsize=2**14)
+def _built(cls: type[Node], *args: sp.Basic) -> Any:
+    node = sp.Basic.__new__(cls, *args)
+    if not all(isinstance(arg, sp.Symbol | Term) for arg in args):  # else sympy could decide nothing
+        for condition, message in node.requirements():
+            if condition is sp.false:
+                raise InputError(f"{node}: {message}")
+    return node
+
+
 def _argument(position: int) -> property:
     return property(lambda node: node.args[position] if position < len(node.args) else None)
 
@@ -204,6 +217,8 @@ def _mentions(expr: Any, variable: sp.Symbol) -> bool:
 
 
 def _is_number(value: sp.Basic, *, finite: bool = True) -> bool:
+    if value.is_Symbol or value.is_Rational:
+        return True
     if not isinstance(value, sp.Expr) or value.has(sp.nan, sp.zoo):
         return False
     if value in (sp.oo, -sp.oo):

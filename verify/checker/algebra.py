@@ -1,9 +1,11 @@
 """Exact rational functions of atoms. An atom is a real number that the algebra cannot look inside."""
 
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache, reduce
 from itertools import count
-from math import prod
+from operator import add, mul, sub
 from typing import Any
 
 import sympy as sp
@@ -20,11 +22,11 @@ class Atom:
     root: tuple[int, "Ratio"] | None = None  # the atom to this power is this polynomial
     exp_of: "Ratio | None" = None
     log_of: "Ratio | None" = None  # the atom is the logarithm of this polynomial's absolute value
-    name: str = field(default_factory=lambda: f"a{next(_serial):09}")
+    name: str = field(default_factory=lambda: f"a{next(_serial)}")
 
 
 class Ratio:
-    """A quotient of polynomials in lowest terms. It stands for a value only where its denominator is not 0."""
+    """A quotient of polynomials in lowest terms. It is used only where its denominator is not 0."""
 
     __slots__ = ("atoms", "bottom", "top")
 
@@ -66,7 +68,16 @@ class Ratio:
 
     @property
     def constant(self) -> sp.Rational | None:
-        return None if self.atoms else _rational(self.top.leading_coefficient() if self.top else fmpq(0))
+        return None if self.atoms else self.lead
+
+    @property
+    def lead(self) -> sp.Rational:
+        """The numerator's leading coefficient."""
+        return _rational(self.top.leading_coefficient() if self.top else fmpq(0))
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return str(self.top), str(self.bottom)
 
     @property
     def atom(self) -> Atom | None:
@@ -96,14 +107,33 @@ class Ratio:
         """A rational and powers of irreducible polynomials whose product this is."""
         (above, ups), (below, downs) = self.top.factor(), self.bottom.factor()
         signed = [*ups, *((factor, -n) for factor, n in downs)]
-        return _rational(above / below), [(self._part(factor), int(n)) for factor, n in signed]
+        constant, found = _rational(above / below), []
+        for factor, n in signed:
+            alone = self._part(factor)
+            scale, finer = alone._over_roots().factor()
+            constant *= _rational(scale) ** int(n)
+            found += [(_reduced(alone.atoms, part, part**0), int(n * m)) for part, m in finer]
+        return constant, found
 
-    def terms(self) -> Iterator[tuple[sp.Rational, "Ratio"]]:
-        """Rational multiples of monomials, and of monomials over the denominator, whose sum this is."""
-        whole, rest = divmod(self.top, self.bottom)
-        for part, bottom in ((whole, self.bottom**0), (rest, self.bottom)):
+    def _over_roots(self) -> Any:
+        """The numerator with x written as a power of its root, where both occur: x + sqrt(x) then factors."""
+        images = dict(zip(self.atoms, self.top.context().gens(), strict=True))
+        for atom in self.atoms:
+            if atom.root is not None and (base := atom.root[1].atom) in images:
+                images[base] = images[atom] ** atom.root[0]
+        return self.top.compose(*images.values())
+
+    def terms(self, varying: Container[Atom]) -> Iterator[tuple["Ratio", "Ratio"]]:
+        """Pairs whose products sum to this: a polynomial in the other atoms, and a monomial in the varying
+        ones, which is over the denominator if it is left from the division."""
+        ring, mask = self.top.context(), [atom in varying for atom in self.atoms]
+        for part, bottom in zip(divmod(self.top, self.bottom), (self.bottom**0, self.bottom), strict=True):
+            groups: dict[tuple[int, ...], Any] = defaultdict(dict)
             for powers, coefficient in part.terms():
-                yield _rational(coefficient), _reduced(self.atoms, part.context().term(1, powers), bottom)
+                own = tuple(int(n) * kept for n, kept in zip(powers, mask, strict=True))
+                groups[own][tuple(map(sub, powers, own))] = coefficient
+            for own, steady in groups.items():
+                yield self._part(ring.from_dict(steady)), _reduced(self.atoms, ring.term(1, own), bottom)
 
     def expr(self) -> sp.Expr:
         def terms(part: Ratio) -> list[sp.Expr]:
@@ -117,30 +147,33 @@ class Ratio:
 
 
 def product(factors: Iterable[Ratio]) -> Ratio:
-    return prod(factors, start=Ratio.of(1))
+    return reduce(mul, list(factors) or [Ratio.of(1)])
 
 
 def total(terms: Iterable[Ratio]) -> Ratio:
-    return sum(terms, start=Ratio.of(0))
+    return reduce(add, list(terms) or [Ratio.of(0)])
 
 
 def _rational(number: fmpq) -> sp.Rational:
     return sp.Rational(int(number.p), int(number.q))
 
 
+@lru_cache(maxsize=2**12)
 def _ring(atoms: tuple[Atom, ...]) -> Any:
     return fmpq_mpoly_ctx.get(tuple(atom.name for atom in atoms), "lex")
 
 
 def _aligned(*ratios: Ratio) -> tuple[Any, ...]:
     """The atoms of all the ratios, newest first, then each numerator and denominator over those atoms."""
-    atoms = tuple(sorted({a for ratio in ratios for a in ratio.atoms}, key=lambda a: a.name, reverse=True))
+    atoms = tuple(sorted({a for ratio in ratios for a in ratio.atoms}, key=lambda a: -int(a.name[1:])))
     ring = _ring(atoms)
     return atoms, *(part.project_to_context(ring) for r in ratios for part in (r.top, r.bottom))
 
 
 def _trimmed(atoms: tuple[Atom, ...], top: Any, bottom: Any) -> Ratio:
     used = tuple(a for a, m, n in zip(atoms, top.degrees(), bottom.degrees(), strict=True) if max(m, n) > 0)
+    if used == atoms:
+        return Ratio(atoms, top, bottom)
     ring = _ring(used)
     return Ratio(used, top.project_to_context(ring), bottom.project_to_context(ring))
 
@@ -149,8 +182,9 @@ def _reduced(atoms: tuple[Atom, ...], top: Any, bottom: Any) -> Ratio:
     """Lowest terms, with no root at or above its degree, and none as a factor of the denominator."""
     if bottom == 0:
         raise ZeroDivisionError
-    common = top.gcd(bottom)
-    top, bottom = top / common, bottom / common
+    if not bottom.is_one():
+        common = top.gcd(bottom)
+        top, bottom = top / common, bottom / common
     for position, atom in enumerate(atoms):
         if atom.root is None:
             continue

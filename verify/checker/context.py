@@ -1,6 +1,6 @@
 """What is known at one place in a derivation, and what follows from it by arithmetic."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -9,6 +9,7 @@ import sympy as sp
 from sympy.logic.boolalg import Boolean
 
 from theorems.domain import conjuncts, gather, requirements
+from theorems.vocabulary.abstract import Arbitrary
 from theorems.vocabulary.built import FromFormula
 from theorems.vocabulary.core import Aggregate, size
 from theorems.vocabulary.distribution import pdf
@@ -16,8 +17,10 @@ from theorems.vocabulary.logic import Quantifier, finite
 from theorems.vocabulary.node import Law, substitute, unfold
 from verify.checker import logic, normal
 from verify.checker.algebra import Ratio
-from verify.checker.formulas import EFFORT, FALSE, GLANCE, TRUE, Formula, contradictory
+from verify.checker.formulas import EFFORT, FALSE, GLANCE, TRUE, Formula, all_of, contradictory
 from verify.checker.world import Split, Unproved, World
+
+_SHORT = 250  # characters: the facts that give signs and ranges
 
 
 @dataclass(frozen=True)
@@ -64,6 +67,11 @@ class Context:
 
     def enter(self, measure: tuple[Any, ...], name: str) -> tuple["Context", sp.Symbol]:
         """A new variable at a typical point of the measure, and what is known there."""
+        if ("entered", measure, name) not in self.memo or self.memo["entered", measure, name][0] is not self:
+            self.memo["entered", measure, name] = self, *self._entered(measure, name)
+        return self.memo["entered", measure, name][1:]
+
+    def _entered(self, measure: tuple[Any, ...], name: str) -> tuple["Context", sp.Symbol]:
         kind, *over = measure
         for bound in over:
             self.require_sound(bound)
@@ -101,7 +109,7 @@ class Context:
             if isinstance(part, sp.Implies):
                 logic.translate(self, part.args[0])
                 self.assume(part.args[0]).require(part.args[1])
-            elif isinstance(part, Quantifier) and not self.entails(self.world.flag(part), GLANCE):
+            elif isinstance(part, Quantifier) and not self.entails(logic.translate(self, part), GLANCE):
                 inner, x = self.enter(part.measure, part.variable.name)
                 inner.require(part.at(x))
             elif not self.entails(logic.translate(self, part), EFFORT):
@@ -114,7 +122,7 @@ class Context:
             if strange := part.atoms(FromFormula) - self.world.formula_laws:
                 raise Unproved(f"{strange.pop()} is not known to be a distribution")
             self.require(self.prepare(sp.And(*gather(part, requirements))))
-            for parameter in normal.parameters(part):
+            for parameter in () if isinstance(part, Arbitrary) else normal.parameters(part):
                 self.require_sound(parameter)
         elif part not in (sp.oo, -sp.oo):
             self.require(finite(part))
@@ -158,28 +166,38 @@ class Context:
         """Whether the facts imply the formula. The nearest facts are tried first."""
         if goal == TRUE or goal in self.facts:
             return True
-        tried: list[Formula] = []
-        for chosen in self._widening(goal, thorough=effort > GLANCE):
-            if chosen != tried and contradictory(tried := chosen, effort):
-                return True
-        return False
+        return any(contradictory(chosen, effort) for chosen in self._widening(goal, thorough=effort > GLANCE))
 
     def _widening(self, goal: Formula, thorough: bool) -> Iterator[list[Formula]]:
-        def closed(formulas: Iterable[Formula]) -> tuple[frozenset[str], list[Formula]]:
-            lemmas = self.world.about(_names(formulas), self.facts)
-            names = _names([*formulas, *lemmas])
-            return names, sorted({~goal, *formulas, *lemmas, *(f for f in self.facts if f.names <= names)})
+        """Ever larger choices among the facts. Leaving some out can lose a proof, but never makes one."""
 
-        names, nearest = closed([~goal])
-        yield nearest
-        wider, near = closed([~goal, *(fact for fact in self.facts if fact.names & names)])
-        yield near
-        if thorough or goal == FALSE:
-            yield nearest + self.world.comparisons(names, self.facts)
-            every, everything = closed([~goal, *self.facts])
-            yield everything
-            yield near + self.world.comparisons(wider, self.facts)
-            yield everything + self.world.comparisons(every, self.facts)
+        def choose(
+            facts: Iterable[Formula], seeds: Iterable[Formula], compare: bool = False
+        ) -> list[Formula]:
+            chosen = {~goal, *seeds}
+            text = "".join(formula.text for formula in {goal, *facts})
+
+            def guard(needed: frozenset[Formula]) -> Formula | None:
+                cases = sorted(needed - self.facts)
+                mentioned = all(case.text.removeprefix("(not ")[:-1] in text for case in cases)
+                return all_of(cases) if mentioned else None
+
+            chosen.update(self.world.about(_names(chosen), guard))
+            names = _names(chosen)
+            chosen.update(fact for fact in facts if fact.names <= names)
+            return sorted([*chosen, *(self.world.comparisons(names, guard) if compare else ())])
+
+        def touching(facts: Collection[Formula]) -> list[Formula]:
+            names = _names(choose((), ()))
+            return [fact for fact in facts if fact.names & names or goal == FALSE]
+
+        short = [fact for fact in self.facts if len(fact.text) < _SHORT]
+        yield choose(short, ())
+        yield choose(short, touching(short))
+        if thorough:
+            for compare in (False, True):
+                for seeds in ((), touching(self.facts), self.facts):
+                    yield choose(self.facts, seeds, compare)
 
 
 def _outlasts(key: Any, variable: sp.Expr) -> bool:

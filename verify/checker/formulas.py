@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 import sympy as sp
@@ -53,9 +54,11 @@ def sign_is(value: Ratio, test: str) -> Formula:
     unknown = [part for part, s in zip(parts, signs, strict=True) if s is None]
     if not unknown or sign == 0:
         return TRUE if _TESTS[test](sign, 0) else FALSE
-    text = f"(* {_number(sign)} {' '.join(map(_polynomial, unknown))})"
+    # Monic polynomials give one text to all the ways of writing a comparison.
+    sign *= sp.Mul(*(sp.sign(part.lead) for part in unknown))
+    text = _applied("*", [_polynomial(part / Ratio.of(part.lead)) for part in unknown])
     names = frozenset(atom.name for part in unknown for atom in part.atoms)
-    return Formula(f"({test} {text} 0.0)", names)
+    return Formula(f"({test if sign > 0 else test.replace('>', '<')} {text} 0.0)", names)
 
 
 def whole(value: Ratio) -> Formula:
@@ -77,9 +80,18 @@ def contradictory(formulas: list[Formula], effort: int) -> bool:
     names = sorted(frozenset().union(*(formula.names for formula in formulas)))
     declared = (f"(declare-const {name} {'Real' if name[0] == 'a' else 'Bool'})" for name in names)
     script = "".join([*declared, *(f"(assert {formula.text})" for formula in formulas)])
+    return _unsatisfiable(script, effort)
+
+
+@lru_cache(maxsize=2**12)
+def _unsatisfiable(script: str, effort: int) -> bool:
     # nlsat is complete but can drown in many variables, where linearising often succeeds at once.
-    for solver in (z3.Tactic("qfnra-nlsat").solver(), z3.SimpleSolver()):
-        solver.set(rlimit=effort, timeout=effort // 50)
+    plans = [(z3.Tactic("qfnra-nlsat").solver, effort)]
+    if effort > GLANCE:
+        plans = [(z3.SimpleSolver, GLANCE), *plans, (z3.SimpleSolver, effort // 4)]
+    for make, steps in plans:
+        solver = make()
+        solver.set(rlimit=steps, timeout=1000 + steps // 300)  # z3 does not count the steps of all its work
         solver.from_string(script)
         if (answer := solver.check()) != z3.unknown:
             return bool(answer == z3.unsat)
@@ -92,13 +104,18 @@ def _evident_sign(polynomial: Ratio) -> int | None:
     return signs.pop() if len(signs) == 1 and all(atom.positive for atom in polynomial.atoms) else None
 
 
+def _applied(operation: str, texts: list[str]) -> str:
+    return texts[0] if len(texts) == 1 else f"({operation} {' '.join(texts)})"
+
+
 def _number(number: sp.Rational) -> str:
-    size = f"(/ {abs(number.p)}.0 {number.q}.0)"
+    size = _applied("/", [f"{abs(number.p)}.0", *([f"{number.q}.0"] if number.q > 1 else [])])
     return size if number.p >= 0 else f"(- {size})"
 
 
 def _polynomial(polynomial: Ratio) -> str:
-    def term(coefficient: sp.Rational, powers: dict) -> str:
-        return f"(* {_number(coefficient)} 1.0{''.join(f' {a.name}' * n for a, n in powers.items())})"
+    def term(coefficient: sp.Rational, powers: dict[Atom, int]) -> str:
+        names = [atom.name for atom, n in powers.items() for _ in range(n)]
+        return _applied("*", names if names and coefficient == 1 else [_number(coefficient), *names])
 
-    return f"(+ 0.0 {' '.join(term(*monomial) for monomial in polynomial.monomials())})"
+    return _applied("+", [term(*monomial) for monomial in polynomial.monomials()])

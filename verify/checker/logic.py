@@ -8,9 +8,9 @@ from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
 from theorems.vocabulary.core import Aggregate, derivative, limit
-from theorems.vocabulary.logic import finite, smooth, throughout
+from theorems.vocabulary.logic import every, finite, smooth, throughout
 from theorems.vocabulary.node import Predicate
-from verify.checker import calculus, constants, limits, normal, special
+from verify.checker import calculus, constants, limits, normal, special, sums
 from verify.checker.algebra import Ratio, total
 from verify.checker.formulas import FALSE, TRUE, Formula, all_of, sign_is, whole
 from verify.checker.world import NotFinite, Split, Unproved
@@ -59,12 +59,14 @@ def _translate(context: "Context", condition: Boolean) -> Formula:
             one, other = translate(context, first), translate(context, second)
             return (one >> other) & (other >> one)
         case Relational():
-            return _comparison(context, special.aligned(context, condition))
+            return _comparison(context, condition)
         case finite():
             return _finiteness(context, condition.value)
         case smooth():
             calculus.near(context, *condition.args)
             return TRUE
+        case every() if (listed := sums.listed(context, condition)) is not None:
+            return all_of(translate(context, part) for part in listed)
         case Predicate():
             return context.world.flag(condition)
     raise Unproved(f"{condition} is not a condition that the checker knows")
@@ -163,7 +165,9 @@ def extended(context: "Context", term: sp.Expr, sign: int) -> tuple[Ratio, Formu
     elif isinstance(term, Aggregate):
         signed = (sp.Ge if sign > 0 else sp.Le)(term.body, 0, evaluate=False)
         if context.proves(throughout(signed, term.variable, term.measure)):
-            return Ratio.of(context.world.atom(term)[0]), ~context.world.flag(finite(term))
+            atom = context.world.atom(term)[0]
+            context.world.note(atom, sign_is(Ratio.of(atom) * sign, ">="), context.facts)
+            return Ratio.of(atom), ~context.world.flag(finite(term))
     raise failure
 
 

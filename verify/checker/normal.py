@@ -12,6 +12,7 @@ from theorems.vocabulary.kinds import Kind
 from theorems.vocabulary.node import Node, rebuild
 from verify.checker import calculus, constants, limits, logic, powers, special, sums
 from verify.checker.algebra import Ratio, product, total
+from verify.checker.formulas import sign_is
 from verify.checker.world import NotFinite, Point, Unproved
 
 if TYPE_CHECKING:
@@ -31,6 +32,9 @@ def form(context: "Context", term: sp.Expr) -> Ratio:
         return context.normal(size(context.world.pmvs[0]))
     if term.is_Add or term.is_Mul:
         return (total if term.is_Add else product)(map(context.normal, term.args))
+    if isinstance(term, weigh):
+        with suppress(Unproved):
+            return context.normal(term.weight) * context.normal(term.value)
     if branches(term):
         return context.normal(branch(context, term))
     match term:
@@ -117,6 +121,12 @@ def _application(context: "Context", term: sp.Expr, arguments: list[Ratio]) -> R
     if (simpler := special.rewrite(context, meaning)) is not None:
         return context.normal(simpler)
     in_pmv = isinstance(term, entry) and term.vector in context.world.pmvs
+    if in_pmv and context.normal(size(term.vector) - 1).constant == meaning.index:
+        value = Ratio.of(1) - total(context.normal(entry(term.vector, k)) for k in range(meaning.index))
+        _plot(context, term, "pmv", arguments, value)
+        for other in value.atoms:
+            context.world.note(other, sign_is(value, ">"), context.facts)
+        return value
     whole = isinstance(term, size | sp.floor | sp.ceiling)
     atom, new = context.world.atom(meaning, positive=in_pmv or isinstance(term, size), integer=whole)
     context.memo[term] = context.memo[meaning] = value = Ratio.of(atom)
@@ -125,9 +135,11 @@ def _application(context: "Context", term: sp.Expr, arguments: list[Ratio]) -> R
     with suppress(Unproved):
         facts = special.facts(meaning) & (meaning < 1 if in_pmv else True)
         context.world.note(atom, logic.translate(context, facts), context.facts)
-    head = (term.func, *(arg for arg in term.args if arg not in tidy))
-    shape = "pmv" if in_pmv else special.MONOTONE.get(term.func, "")
-    context.world.graphs[head, shape].setdefault(
-        (atom, context.facts), Point(tuple(arguments), value, context.facts)
-    )
+    _plot(context, term, "pmv" if in_pmv else special.MONOTONE.get(term.func, ""), arguments, value)
     return value
+
+
+def _plot(context: "Context", term: sp.Expr, shape: str, arguments: list[Ratio], value: Ratio) -> None:
+    """Remember a point on a function's graph, so that it can be compared with the others."""
+    head = (term.func, *(arg for arg in term.args if arg not in parameters(term)))
+    context.world.plot(head, shape, Point(tuple(arguments), value), context.facts)

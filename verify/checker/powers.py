@@ -57,16 +57,17 @@ def log_of_size(context: "Context", value: Ratio) -> Ratio:
 
 
 def exponential(context: "Context", exponent: Ratio) -> Ratio:
-    result = product(_exp_of_term(context, multiple, term) for multiple, term in exponent.terms())
+    result = product(
+        _exp_of_term(context, multiple.constant, term) for multiple, term in exponent.terms(exponent.atoms)
+    )
     _plot(context, exponent, result)
     return result
 
 
 def _plot(context: "Context", x: Ratio, exp_x: Ratio) -> None:
     """Remember a point on the graph of exp, so that it can be compared with the others."""
-    graph = context.world.graphs[sp.exp, ">"]
-    graph.setdefault((0, frozenset()), Point((Ratio.of(0),), Ratio.of(1), frozenset()))
-    graph.setdefault((x.expr(), context.facts), Point((x,), exp_x, context.facts))
+    context.world.plot(sp.exp, ">", Point((Ratio.of(0),), Ratio.of(1)), frozenset())
+    context.world.plot(sp.exp, ">", Point((x,), exp_x), context.facts)
 
 
 def _is_small(multiple: sp.Rational) -> bool:

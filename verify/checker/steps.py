@@ -13,7 +13,7 @@ from theorems import textbook
 from theorems.claim import Cite, Claim, Enclose, Have, Pointwise, Step
 from theorems.domain import conjuncts
 from theorems.vocabulary.built import FromFormula
-from theorems.vocabulary.core import entry, over_outcomes, size
+from theorems.vocabulary.core import size
 from theorems.vocabulary.kinds import Kind
 from theorems.vocabulary.logic import Quantifier
 from theorems.vocabulary.node import Law, exact, substitute
@@ -81,10 +81,8 @@ class _Run:
         context = Context(world, frozenset(names.get(x, x) for x in numbers))
         *hypotheses, statement = map(context.prepare, [*hypotheses, statement])
         world.formula_laws = sp.Tuple(*hypotheses, statement, claim.statement).atoms(FromFormula)
-        i = sp.Dummy("i")
-        simplex = [sp.Eq(over_outcomes(entry(p, i), i, p), 1) for p in world.pmvs]
         context = context.assume(*(size(p) >= 2 for p in world.pmvs[:1]), *hypotheses)
-        context = self.run(context.assume(*map(context.prepare, simplex)), claim.steps, names)
+        context = self.run(context, claim.steps, names)
         _conclude(context, statement)
 
     def disprove(self, claim: Claim, witness: Names, steps: Sequence[Step]) -> None:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import sympy as sp
 
 from theorems.vocabulary.core import Aggregate, entry, expected, size, summed
-from theorems.vocabulary.logic import finite, throughout
+from theorems.vocabulary.logic import every, finite, throughout
 from theorems.vocabulary.node import substitute
 from verify.checker.algebra import Ratio, product, total
 from verify.checker.formulas import EFFORT, TRUE, sign_is
@@ -20,9 +20,8 @@ MOST_LISTED = 200
 def form(context: "Context", term: Aggregate) -> Ratio:
     counted = isinstance(term, summed) and not {term.lo, term.hi} & {sp.oo, -sp.oo}
     if counted and context.is_integer(term.lo) and context.is_integer(term.hi):
-        count = (context.normal(term.hi - term.lo) + 1).constant
-        if count is not None and count <= MOST_LISTED:
-            return total(context.normal(term.at(term.lo + k)) for k in range(count))
+        if (terms := listed(context, term)) is not None:
+            return total(map(context.normal, terms))
         if context.proves(term.lo <= term.hi) and (linear := _linear(context, term)) is not None:
             return linear
     indicator = isinstance(term, expected) and _is_indicator(term.body)
@@ -36,6 +35,15 @@ def form(context: "Context", term: Aggregate) -> Ratio:
     if indicator:
         context.world.note(atom, sign_is(Ratio.of(atom), ">=") & sign_is(Ratio.of(atom) - 1, "<="))
     return Ratio.of(atom)
+
+
+def listed(context: "Context", binder: summed | every) -> list[sp.Basic] | None:
+    """The body at each integer of a short range of known length."""
+    if context.is_integer(binder.lo) and context.is_integer(binder.hi):
+        count = (context.normal(binder.hi - binder.lo) + 1).constant
+        if count is not None and count <= MOST_LISTED:
+            return [binder.at(binder.lo + k) for k in range(count)]
+    return None
 
 
 def _is_indicator(body: sp.Expr) -> bool:
@@ -53,12 +61,11 @@ def _linear(context: "Context", term: summed) -> Ratio | None:
             raise
         return _one_term_apart(context, summed(body, i, term.lo, term.hi), split.condition)
     fixed = product(factor**n for factor, n in value.denominator.factors()[1] if not _varies(factor, i))
-    parts = []
-    for multiple, part in (value * fixed).terms():
-        [(_, powers)] = part.monomials()
-        steady = product(Ratio.of(atom) ** n for atom, n in powers.items() if not _varies(Ratio.of(atom), i))
-        parts.append(Ratio.of(multiple) * steady * _of_monomial(context, part / steady, i, term))
-    return total(parts) / fixed
+    value *= fixed
+    varying = [atom for atom in value.atoms if i in atom.meaning.free_symbols]
+    return (
+        total(steady * _of_monomial(context, part, i, term) for steady, part in value.terms(varying)) / fixed
+    )
 
 
 def _varies(value: Ratio, i: sp.Symbol) -> bool:

@@ -1,7 +1,9 @@
 """What one replay shares between its scopes: the atoms, and what is true of them."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import combinations
 from typing import Any, NamedTuple
 
@@ -9,7 +11,7 @@ import sympy as sp
 
 from theorems.vocabulary.node import Node, rebuild, substitute
 from verify.checker.algebra import Atom, Ratio
-from verify.checker.formulas import Formula, all_of, positivity, sign_is
+from verify.checker.formulas import FALSE, Formula, all_of, positivity, sign_is
 
 
 class Unproved(Exception):
@@ -28,11 +30,14 @@ class Split(Exception):
 
 
 class Point(NamedTuple):
-    """A function's value at some arguments, valid where the facts hold."""
+    """A function's value at some arguments."""
 
     arguments: tuple[Ratio, ...]
     value: Ratio
-    facts: frozenset[Formula]
+
+
+# Given the facts under which a lemma was found, what it must still be conditioned on; None to leave it out.
+Guard = Callable[[frozenset[Formula]], Formula | None]
 
 
 @dataclass
@@ -66,34 +71,36 @@ class World:
         """Record something that is true of an atom wherever the facts hold."""
         self.lemmas[atom.name].add((facts, lemma))
 
-    def about(self, names: frozenset[str], known: frozenset[Formula]) -> list[Formula]:
+    def plot(self, function: Any, shape: str, point: Point, facts: frozenset[Formula]) -> None:
+        """Record a point that is on a function's graph wherever the facts hold."""
+        place = tuple(ratio.key for ratio in (*point.arguments, point.value))
+        self.graphs[function, shape][place, facts] = point
+
+    def about(self, names: frozenset[str], guard: Guard) -> list[Formula]:
         """The lemmas on these atoms, and on the atoms that those mention."""
         found: dict[Formula, set[Formula]] = {}
         seen: set[str] = set()
         while waiting := names - seen:
             seen |= waiting
             for facts, lemma in (item for name in waiting for item in self.lemmas.get(name, ())):
-                if len(missing := facts - known) <= _MOST_MISSING:
-                    found.setdefault(lemma, set()).add(all_of(sorted(missing)))
+                if (condition := guard(facts)) is not None:
+                    found.setdefault(lemma, set()).add(condition)
                     names |= lemma.names
-        return [
-            ~all_of(~guard for guard in sorted(guards)) >> lemma for lemma, guards in sorted(found.items())
-        ]
+        return [~all_of(~case for case in sorted(cases)) >> lemma for lemma, cases in found.items()]
 
-    def comparisons(self, names: frozenset[str], known: frozenset[Formula]) -> list[Formula]:
+    def comparisons(self, names: frozenset[str], guard: Guard) -> list[Formula]:
         """Equal arguments give equal values, and a monotone function keeps their order."""
         found = []
         for (_, shape), points in self.graphs.items():
-            farthest_first = sorted(points.items(), key=lambda item: -len(item[1].facts - known))
-            near = {place: p for (place, _), p in farthest_first if {a.name for a in p.value.atoms} <= names}
-            for first, second in combinations(near.values(), 2):
-                if len(missing := (first.facts | second.facts) - known) <= _MOST_MISSING:
-                    found.append(all_of(sorted(missing)) >> _compared(first, second, shape))
+            near: dict[Any, tuple[Point, Formula]] = {}
+            for (place, facts), point in points.items():
+                if {atom.name for atom in point.value.atoms} <= names and (
+                    condition := guard(facts)
+                ) is not None:
+                    near[place] = point, condition | near.get(place, (point, FALSE))[1]
+            for (first, one), (second, other) in combinations(near.values(), 2):
+                found.append((one & other) >> _compared(first, second, shape))
         return found
-
-
-# A lemma from a distant scope is left out, which can only lose a proof.
-_MOST_MISSING = 4
 
 
 def _compared(first: Point, second: Point, shape: str) -> Formula:
@@ -114,6 +121,7 @@ def _compared(first: Point, second: Point, shape: str) -> Formula:
 _BOUND = sp.symbols("bound:40", cls=sp.Dummy)
 
 
+@lru_cache(maxsize=2**14)
 def canonical(expr: sp.Basic) -> sp.Basic:
     """The expression with each bound variable named by the height of its binder."""
     args = [canonical(arg) for arg in expr.args]
