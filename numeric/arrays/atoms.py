@@ -1,6 +1,6 @@
 """Terms of discrete laws as sums that take one pass over the atoms."""
 
-from collections.abc import Callable
+from functools import partial
 
 import sympy as sp
 from sympy import Expr, oo
@@ -17,8 +17,8 @@ def step_by_step(score: OverThresholds) -> Expr:
     law, k = score.law, sp.Dummy("k")
     if isinstance(law, v.Ensemble):
         first, last = sp.S.Zero, v.size(law.xs) - 1
-        point = _reader(words.ranked(law.xs, law.xs))
-        mass = law.weight if law.weights is None else _reader(words.ranked(law.weights, law.xs))
+        point = partial(words.ranked, law.xs, law.xs)
+        mass = law.weight if law.weights is None else partial(words.ranked, law.weights, law.xs)
     else:
         (first, last), point, mass = law.support, lambda k: k, law.inner_mass
     below, above = words.so_far(mass(k), k), words.from_here(mass(k + 1), k)
@@ -68,7 +68,3 @@ def mean(term: v.expected) -> Expr:
     mass = term.law.inner_mass(k)
     weighted = v.weigh(mass, term.at(k))
     return words.lattice_mean(sp.Tuple(weighted, mass), k) if hi == oo else v.summed(weighted, k, lo, hi)
-
-
-def _reader(vector: Expr) -> Callable[[Expr], Expr]:
-    return lambda k: sp.Basic.__new__(v.entry, vector, k)

@@ -28,7 +28,7 @@ _FREE: dict[type, Callable[..., Any]] = {  # these neither round nor overflow
     words.dimension: vectors.length,
     entry: vectors.entry,
     words.others: vectors.others,
-    words.ranked: vectors.ranked,
+    words.nonnegative: estimates.nonnegative,
     words.differences: vectors.differences,
 }
 _PAIRWISE: dict[type, Callable[..., Any]] = {
@@ -66,7 +66,6 @@ class Compiler:
 
     def __init__(self, integers: set[sp.Symbol], constants: dict[sp.Expr, sp.Symbol]) -> None:
         self.integers = integers | {name for number, name in constants.items() if number.is_Integer}
-        self.constants = set(constants.values())
         self.steps: dict[sp.Basic, Step] = {name: _constant(number) for number, name in constants.items()}
 
     def __call__(self, expr: sp.Basic) -> Step:
@@ -109,10 +108,17 @@ class Compiler:
                 return Step(
                     partial(branches.first_accurate, forms), _variables(forms), branches.first_accurate, forms
                 )
-        return Step(self._binder(expr), frozenset(expr.free_symbols) - self.constants)
+            case words.ranked(args=(values, keys, k)):
+                return _free(vectors.entry, _free(vectors.ranked, self(values), self(keys)), self(k))
+            case words.so_far() | words.from_here():
+                term, k = map(self, expr.args)
+                direction = 1 if kind is words.so_far else -1
+                return Step(partial(sums.running, direction, term, k), _variables((term, k)))
+        inputs = [self(name) for name in expr.free_symbols]
+        return Step(partial(_once_if_shared, self._binder(expr), inputs), _variables(inputs))
 
     def _is_integer(self, expr: sp.Basic) -> bool:
-        if expr.is_Add or expr.is_Mul:
+        if isinstance(expr, sp.Add | sp.Mul | sp.Min | sp.Max):
             return all(map(self._is_integer, expr.args))
         return expr.is_Integer or expr in self.integers or isinstance(expr, size | sp.floor | sp.ceiling)
 
@@ -164,8 +170,6 @@ class Compiler:
             case summed() | every():
                 self.integers.add(expr.variable)
                 return partial(sums.summed if type(expr) is summed else sums.every, *map(self, expr.args))
-            case words.so_far() | words.from_here():
-                return partial(sums.running, 1 if type(expr) is words.so_far else -1, *map(self, expr.args))
             case words.lattice_mean(args=(terms, k)):
                 self.integers.add(k)
                 return partial(sums.lattice_mean, *map(self, terms), self(k))
@@ -209,6 +213,13 @@ def _rounded(operation: Callable[..., Estimate], infinite: Callable[..., Array],
 
 def _arithmetic(operation: Callable[..., Estimate], *operands: Step) -> Step:
     return _rounded(operation, passes_infinity, *operands)
+
+
+def _once_if_shared(run: Callable[[Scope], Any], inputs: Sequence[Step], scope: Scope) -> Any:
+    """A sum or an integral is costly, so it is done on one lane if all would give the same."""
+    if all(scope[step].is_shared for step in inputs):
+        return run(scope.on(np.zeros(1, np.intp))).take(0)
+    return run(scope)
 
 
 def _constant(number: sp.Expr) -> Step:

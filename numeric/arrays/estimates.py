@@ -27,6 +27,10 @@ class Estimate:
     def is_exact(self) -> bool:
         return self.absolute is None and not self.relative
 
+    @property
+    def is_shared(self) -> bool:
+        return self.value.ndim == 0
+
     def error(self) -> Array:
         """The whole bound, as an absolute error."""
         if not self.relative:
@@ -169,6 +173,10 @@ def forget(a: Estimate, mask: Array | None) -> Estimate:
     if mask is None or not anywhere(mask):
         return a
     return select(mask, unknown(a.value.dtype.type), a)
+
+
+def nonnegative(a: Estimate) -> Estimate:
+    return forget(a, a.value < -a.error())
 
 
 def mend(result: Estimate, underflowed: bool, may_be_infinite: Array) -> Estimate:

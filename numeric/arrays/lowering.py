@@ -49,6 +49,12 @@ def lower(expr: Any) -> Any:
             laws = [term for term in body.atoms(v.pdf) if not isinstance(term.law, v.FromPDF)]
             hints = [lower(v.cdf(*term.args)) for term in laws if term.law.dimension == 1]
             return with_landmarks(lower(body), x, lower(lo), lower(hi), hints)
+        case v.box_mass(args=(Continuous() as law, centre, radius)):
+            t = sp.Dummy("t")
+            narrow = radius * v.integral(v.pdf(law, centre + radius * t), t, -1, 1)
+            return either(lower(expr.definition()), lower(narrow))
+        case OverThresholds(w=Expr() as weight) if not isinstance(weight, words.nonnegative):
+            return lower(replaced(expr, [*expr.args[:-2], words.nonnegative(weight), expr.x]))
         case Measure(args=(sp.Symbol(), sp.Symbol())):
             return _divergence(expr)
         case Term() | Predicate() if (simpler := _simpler(expr)) is not None:
@@ -97,12 +103,7 @@ def _probability(expr: sp.Add) -> list[Expr]:
                 return [rest + beyond, rest + 1 - low]
             if isinstance(high, v.cdf) and high.law == law:
                 above = v.sf(*high.args)
-                forms = [high - low, beyond - above, 1 - low - above]
-                if isinstance(law, Continuous):
-                    x = sp.Dummy("x")
-                    window = sp.Basic.__new__(v.Uniform, low.x, high.x)
-                    forms.append((high.x - low.x) * v.expected(v.pdf(law, x), x, window))
-                return [rest + form for form in forms]
+                return [rest + form for form in (high - low, beyond - above, 1 - low - above)]
     return []
 
 

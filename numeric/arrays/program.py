@@ -20,6 +20,7 @@ from numeric.arrays.statement import Statement
 from numeric.arrays.vectors import Table, Vector
 from numeric.balls import compile_ball
 from theorems.errors import InputError
+from theorems.vocabulary import forall
 from theorems.vocabulary.kinds import Kind
 
 TOLERANCE = 1e-11
@@ -32,13 +33,14 @@ class Program:
         self.expr, self.kinds, self.requirements = statement.expr, statement.kinds, statement.requirements()
         constants: dict[sp.Expr, sp.Symbol] = {}
         stabilise = Stabiliser({name for name, kind in self.kinds.items() if kind is Kind.PMV})
+        # That a weight is never negative is checked at the points where it is used.
+        checked = [condition for condition in self.requirements if not isinstance(condition, forall)]
         self.formula, *conditions = (
-            stabilise(by_recurrences(lower(name_numbers(part, constants))))
-            for part in (self.expr, *self.requirements)
+            stabilise(by_recurrences(lower(name_numbers(part, constants)))) for part in (self.expr, *checked)
         )
         step = Compiler({name for name, kind in self.kinds.items() if kind is Kind.INTEGER}, constants)
         self.variables = [step(name) for name in self.kinds]
-        self.conditions = dict(zip(self.requirements, map(step, conditions), strict=True))
+        self.conditions = dict(zip(checked, map(step, conditions), strict=True))
         self.result = step(self.formula)
         self.sketch = None
         if all(kind is Kind.REAL for kind in self.kinds.values()):

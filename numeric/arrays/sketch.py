@@ -14,7 +14,7 @@ import numpy as np
 import sympy as sp
 from sympy.codegen.cfunctions import log1p
 
-from numeric.arrays import branches, estimates, functions, truths
+from numeric.arrays import branches, estimates, functions, truths, vectors
 from numeric.arrays.estimates import LIBM, UNIT, Array, Estimate
 from numeric.arrays.library import FUNCTIONS
 from numeric.arrays.scope import Machine, Scope, Step
@@ -81,7 +81,7 @@ class _Maker(dict[Step, Any]):
             return self._branch(*step.operands)
         if step.operation is branches.first_accurate:
             return self[step.operands[0]]
-        if step.operation is None:
+        if step.operation in (None, vectors.listed):
             raise Unsupported
         args = [self[operand] for operand in step.operands]
         if step.operation in truths.CONNECTIVES:

@@ -184,7 +184,7 @@ def _in_few_functions(expr: Any) -> Expr | None:
             return words.exp1(x) if order == 1 else x ** (order - 1) * _upper_gamma(1 - order, x, 2)
         case sp.polygamma(args=(0, x)):
             return words.digamma(x)
-        case sp.hyper(args=((a, b), (c,), x)) if c.is_Rational and any(
+        case sp.hyper(args=(sp.Tuple(args=(a, b)), sp.Tuple(args=(c,)), x)) if c.is_Rational and any(
             k.is_Rational and 0 < k < c for k in (a, b)
         ):
             a, b, t = *((a, b) if b.is_Rational and 0 < b < c else (b, a)), sp.Dummy("t")

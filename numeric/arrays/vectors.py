@@ -46,10 +46,14 @@ class Vector:
     def __init__(self, table: Table, rows: Array = None) -> None:
         self.table, self.rows = table, rows
 
+    @property
+    def is_shared(self) -> bool:
+        return len(self.table.given.value) == 1
+
     def take(self, lanes: Array) -> "Vector":
-        if len(self.table.given.value) == 1:
-            return self
-        return Vector(self.table, lanes if self.rows is None else self.rows[lanes])
+        return (
+            self if self.is_shared else Vector(self.table, lanes if self.rows is None else self.rows[lanes])
+        )
 
     def of(self, entries: Estimate) -> Estimate:
         """Each lane's row of something derived from the table."""

@@ -44,7 +44,11 @@ class others(Primitive):
 
 
 class ranked(Primitive):
-    """`ranked(values, keys)` is the vector of `values` in the order of the `keys`."""
+    """`ranked(values, keys, k)` is the kth of the `values`, in the order of the `keys`."""
+
+
+class nonnegative(Primitive):
+    """Its argument, which is unknown wherever it is seen to be negative."""
 
 
 class dimension(Primitive):
