@@ -1,6 +1,6 @@
 """Arithmetic on arrays that carries a running bound on its own rounding error."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -179,14 +179,19 @@ def nonnegative(a: Estimate) -> Estimate:
     return forget(a, a.value < -a.error())
 
 
-def mend(result: Estimate, underflowed: bool, may_be_infinite: Array) -> Estimate:
+def mend(result: Estimate, underflowed: bool, may_be_infinite: Callable[[], Array]) -> Estimate:
     """Restore the bound after a floating-point exception, or when there are infinities about."""
-    infinite = np.isinf(result.value)
-    if underflowed or anywhere(infinite | np.isnan(result.value)):
-        floor = np.finfo(result.value.dtype).smallest_normal if underflowed else 0 * result.value
-        bound = np.where(infinite, 0.0, result.error() + abs(floor))[()]
-        return forget(Estimate(result.value, 0.0, bound), infinite & np.logical_not(may_be_infinite))
-    return result
+    value = result.value
+    if underflowed:
+        floor = np.finfo(value.dtype).smallest_normal
+        result = Estimate(
+            value, result.relative, floor + (0 * value if result.absolute is None else result.absolute)
+        )
+    if everywhere(np.isfinite(value)):
+        return result
+    infinite = np.isinf(value)
+    result = Estimate(value, 0.0, np.where(infinite, 0.0, result.error() + 0 * value)[()])
+    return forget(result, infinite & np.logical_not(may_be_infinite())) if anywhere(infinite) else result
 
 
 def passes_infinity(*operands: Estimate) -> Array:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -11,10 +11,12 @@ import sympy as sp
 from numeric.arrays.estimates import UNIT, Estimate, unknown
 from numeric.balls import compile_ball, is_accurate, is_infinite
 from theorems.catalogue.closed_forms import closed_form
+from theorems.deadline import OutOfTime, within
 from theorems.vocabulary import Ensemble
 from theorems.vocabulary.node import rebuild
 
 BITS = 44  # asked of an element; the first try usually gives all 53
+SECONDS = 30  # for an element that needs Arb's quadrature
 
 
 @lru_cache(4096)
@@ -41,7 +43,12 @@ def with_closed_forms(expr: sp.Basic) -> sp.Basic:
 def element(formulas: Sequence[sp.Expr], symbols: Sequence[sp.Symbol], values: Sequence[Any]) -> float:
     """The value by the first of some equal formulas that gives it, or NaN."""
     for formula in formulas:
-        ball = compile_ball(formula, symbols).enclose(values, bits=BITS)
+        compiled = compile_ball(formula, symbols)
+        enclose = partial(compiled.enclose, values, bits=BITS)
+        try:
+            ball = within(SECONDS, enclose) if compiled.integrates else enclose()
+        except OutOfTime:
+            continue
         if is_accurate(ball, BITS) or float(ball.abs_upper()) == 0:
             return float(ball)
     return np.nan

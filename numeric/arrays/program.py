@@ -1,5 +1,6 @@
 """One expression, compiled: its value and its requirements on some lanes, by each means in turn."""
 
+import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
@@ -30,13 +31,14 @@ class Program:
     """Each means takes columns of finite inputs, and gives NaN wherever it cannot vouch for a value."""
 
     def __init__(self, statement: Statement) -> None:
-        self.expr, self.kinds, self.requirements = statement.expr, statement.kinds, statement.requirements()
+        self.statement, self.kinds, self.requirements = statement, statement.kinds, statement.requirements()
         constants: dict[sp.Expr, sp.Symbol] = {}
         stabilise = Stabiliser({name for name, kind in self.kinds.items() if kind is Kind.PMV})
         # That a weight is never negative is checked at the points where it is used.
         checked = [condition for condition in self.requirements if not isinstance(condition, forall)]
         self.formula, *conditions = (
-            stabilise(by_recurrences(lower(name_numbers(part, constants)))) for part in (self.expr, *checked)
+            stabilise(by_recurrences(lower(name_numbers(part, constants))))
+            for part in (statement.normalised, *checked)
         )
         step = Compiler({name for name, kind in self.kinds.items() if kind is Kind.INTEGER}, constants)
         self.variables = [step(name) for name in self.kinds]
@@ -100,17 +102,20 @@ class Program:
             for condition in self.requirements:
                 if compile_ball(condition, symbols).holds(values) is False:
                     raise self._invalid(condition, given)
-            yield exact.element(self._exact_formulas, symbols, values)
+            if math.isnan(value := exact.element(self._exact_formulas, symbols, values)):
+                for condition in self.statement.defined:
+                    if compile_ball(condition, symbols).holds(values) is False:
+                        raise self._invalid(condition, given)
+            yield value
 
     @cached_property
     def _exact_formulas(self) -> list[sp.Expr]:
-        return list(dict.fromkeys([exact.with_closed_forms(self.expr), self.expr]))
+        return list(dict.fromkeys([exact.with_closed_forms(expr := self.statement.normalised), expr]))
 
     def _invalid(self, condition: Boolean, given: Sequence[Any]) -> InputError:
         culprits = [_shown(name, x) for name, x in zip(self.kinds, given, strict=True) if condition.has(name)]
-        return InputError(
-            ", but ".join([self.requirements[condition], ", ".join(culprits)][: 1 + bool(culprits)])
-        )
+        rule = self.requirements.get(condition, f"{self.statement.expr} is real only if {condition}")
+        return InputError(f"{rule}, but {', '.join(culprits)}" if culprits else rule)
 
 
 def _numbers(column: Array, real: type[np.floating]) -> Estimate:

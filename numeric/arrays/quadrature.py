@@ -15,7 +15,7 @@ from numeric.arrays.scope import BLOCK, Scope, Step
 from numeric.arrays.sums import runs_of
 
 COARSE = 128  # the first rule takes every so many of the tabulated nodes
-MIDDLE = 12 * COARSE  # the table runs over t from -6 to 6
+MIDDLE = 10 * COARSE  # the table runs over t from -5 to 5
 AGREEMENT = 3e-13
 NEGLIGIBLE = 1e-16
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from numeric.arrays.estimates import Array, Estimate, mend
+from numeric.arrays.estimates import Array, Estimate, anywhere, mend
 
 BLOCK = 1 << 15  # lanes at a time: enough to hide Python's overhead, few enough to stay in cache
 _UNDERFLOW = 4  # its bit among numpy's floating-point flags
@@ -40,8 +40,8 @@ class Machine:
         self.flags = 0
         result = operation(*args)
         if self.flags or self.has_infinities:
-            result = mend(result, bool(self.flags & _UNDERFLOW), infinite(*args))
-            self.has_infinities = self.has_infinities or bool(np.isinf(result.value).any())
+            result = mend(result, bool(self.flags & _UNDERFLOW), lambda: infinite(*args))
+            self.has_infinities = self.has_infinities or anywhere(np.isinf(result.value))
         return result
 
 

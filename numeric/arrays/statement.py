@@ -26,10 +26,27 @@ class Statement:
     expr: sp.Expr
     variables: tuple[tuple[sp.Symbol, Kind], ...]
     conditions: tuple[Boolean, ...]
+    defined: tuple[Boolean, ...]  # where its logarithms, roots and quotients are real
 
     @cached_property
     def kinds(self) -> dict[sp.Symbol, Kind]:
         return dict(self.variables)
+
+    @cached_property
+    def _listed_pmvs(self) -> set[sp.Tuple]:
+        """The lists of variables that must sum to 1, which floats do only within rounding."""
+        slots = (slot for node in self.expr.atoms(Node) for slot in node.slots())
+        lists = {
+            arg for _, kind, arg in slots if kind in (Kind.PMV, Kind.FORECAST) and isinstance(arg, sp.Tuple)
+        }
+        return {pmv for pmv in lists if sp.Add(*pmv) != 1}
+
+    @cached_property
+    def normalised(self) -> sp.Expr:
+        """The expression, with each such list standing for its exact normalisation."""
+        return substitute(
+            self.expr, {pmv: sp.Tuple(*(p / sp.Add(*pmv) for p in pmv)) for pmv in self._listed_pmvs}
+        )
 
     def signature(self) -> Signature | None:
         names = [name.name for name in self.kinds]
@@ -59,7 +76,7 @@ class Statement:
             raise InputError(f"{listed} is not allowed: {error}") from None
         own = set(domain_of(self.expr).conditions)
         given = (substitute(condition, values) for condition in self.conditions if condition not in own)
-        return Statement(expr, self.variables, conjuncts([*domain_of(expr).conditions, *given]))
+        return Statement(expr, self.variables, conjuncts([*domain_of(expr).conditions, *given]), ())
 
     def requirements(self) -> dict[Boolean, str]:
         """Each condition with the words for it."""
@@ -70,6 +87,9 @@ class Statement:
             for condition in conjuncts([whole])
         }
         found = {condition: words.get(condition, f"{condition} must hold") for condition in self.conditions}
+        for pmv in self._listed_pmvs:
+            if (message := found.pop(sp.Eq(total := sp.Add(*pmv), 1), None)) is not None:
+                found[abs(total - 1) <= sp.Rational(len(pmv), 2**23)] = message.partition(", but")[0]
         pmvs = [name for name, kind in self.variables if kind is Kind.PMV and self.expr.has(name)]
         lengths = {sp.Eq(size(pmvs[0]), size(other)): "the pmvs must have one length" for other in pmvs[1:]}
         for node in self.expr.atoms(Node):
@@ -102,4 +122,6 @@ def state(source: str | sp.Expr, args: str | Sequence[str | sp.Symbol] | None, g
     if extra := [name for k, name in enumerate(names) if name not in by_name or name in names[:k]]:
         raise InputError(f"args must list each variable of {problem.expr} once, and no more: {extra[0]}")
     variables = tuple((by_name[name], kinds[by_name[name]]) for name in names)
-    return Statement(problem.expr, variables, conjuncts([*problem.domain.conditions, *problem.given]))
+    return Statement(
+        problem.expr, variables, conjuncts([*problem.domain.conditions, *problem.given]), problem.defined
+    )

@@ -108,10 +108,7 @@ def _gathered(terms: Estimate, inner: Scope, direction: int = 0) -> Estimate:
     if not (everywhere(values >= 0) or everywhere(values <= 0)):
         cancelled = relative * fold(abs(values))
         relative, absolute = 0.0, cancelled if absolute is None else absolute + cancelled
-    result = Estimate(value, relative, absolute)
-    if everywhere(np.isfinite(value)):
-        return result
-    return mend(result, False, fold(np.isinf(values) * 1.0) > 0)
+    return mend(Estimate(value, relative, absolute), False, lambda: fold(np.isinf(values) * 1.0) > 0)
 
 
 def _range(lo: Estimate, hi: Estimate, scope: Scope) -> tuple[Array, Array, Array]:
