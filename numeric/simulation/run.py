@@ -14,7 +14,6 @@ from numeric.simulation.limits import Level, limits
 from numeric.simulation.noise import over_deviates, sampler
 from numeric.simulation.system import Map, System, constants, read_system
 from numeric.simulation.tabulated import Function, Tabulated, filled
-from theorems import vocabulary
 from theorems.errors import InputError
 
 BAND = (0.025, 0.975)
@@ -99,7 +98,7 @@ def simulate(
         done += batch
         progress(batch)
 
-    levels = limits(system, getattr(vocabulary, score.__name__), radii, timeout)
+    levels = limits(system, jittered, radii, timeout)
     results = map(_radius, radii, levels, running[:, -1], np.concatenate(summaries, axis=2))
     knows_f = system.model is None
     return Simulation(score.__name__, len(system.noise), trajectories, steps, seed, knows_f, tuple(results))

@@ -95,7 +95,7 @@ def _rows(lines: Iterator[str], delimiter: str, above: int, width: int) -> Itera
     line = above + 1
     try:
         for cells in reader:
-            if "".join(cells).strip():
+            if "".join(cells).replace("-", "").strip():  # neither empty nor a ruled line
                 if len(cells) == width:
                     yield line, cells
                 elif not cells[0].startswith(("#", "```")):

@@ -32,6 +32,15 @@ def test_a_narrow_forecast_beats_the_truth():
     assert narrow.mean > honest.mean
 
 
+def test_under_the_jittered_score_the_truth_wins():
+    honest, narrow = (
+        simulate("x/2", predictor=law, eps=1, jittered=True, **SMALL).radii[0]
+        for law in ("Normal(0, 1)", "Normal(0, 0.8)")
+    )
+    assert honest.limit > narrow.limit
+    assert abs(honest.mean - honest.limit) < 4 * honest.standard_error
+
+
 def test_uniform_noise():
     radius = simulate("sin(x)", noise="Uniform(0, 1)", eps=0.5, **SMALL).radii[0]
     assert float(radius.limit) == pytest.approx(np.log(2) - 1)
@@ -102,6 +111,7 @@ def test_tables_keep_kinks_jumps_and_infinities():
         ({"f": lambda x: x[:1]}, "must return the shape"),
         ({"noise": "Poisson(1)"}, "must have a density"),
         ({"predictor": "Normal(x, 1)"}, "cannot depend on x"),
+        ({"noise": "FromPDF(x, x, 0, 1)"}, "must integrate to 1"),
         ({"eps": -1}, "eps"),
         ({"eps": "wide"}, "eps must be a finite number"),
         ({"steps": 0}, "steps must be"),

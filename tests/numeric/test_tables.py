@@ -55,6 +55,7 @@ VARIANTS = {
     "decomposed accent": CLEAN.replace(",été", unicodedata.normalize("NFD", ",été")),
     "empty rows": CLEAN.replace("\n", "\n\n,,,,,,,\n  \n"),
     "title": 'The "rain" study, outcome, and more\nsep=,\n\n' + CLEAN,
+    "a row of dashes": CLEAN.replace("\n", "\n,,-,-,-,-,-,-\n", 1),
     "comments": CLEAN + "# the end\n",
     "reversed columns": by_cells(reversed),
     "trailing separators": CLEAN.replace("5\n", "5,,\n"),

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from verify.cli._output import PLOT_HINT, json_fields, plot_option, print_table
+from verify.cli._output import PLOT_HINT, json_fields, plot_option, print_table, working
 from verify.cli._shared import json_option, print_json
 
 if TYPE_CHECKING:
@@ -40,7 +40,6 @@ def command(file: Path, forecasters: str | None, plot: Path | None, as_json: boo
       scoreproof compare examples/forecasts.csv --plot scores.png
     """
     from numeric.exchange import pareto_exchange
-    from verify.cli._output import working
     from verify.figures import check_destination, save_figure
     from verify.plots import plot_comparison
 
@@ -63,9 +62,7 @@ def _describe(result: "Comparison") -> None:
     def row(title: str, field: str) -> list[object]:
         return [title, *(getattr(side, field) for side in sides)]
 
-    click.echo(
-        f"Rows: {result.rows}, of which {result.rows_complete} complete and {result.rows_exchanged} exchanged."
-    )
+    click.echo(f"Rows: {result.rows} ({result.rows_complete} complete, {result.rows_exchanged} exchanged)")
     for reason, count in result.rows_left_out.items():
         if count:
             click.echo(f"  {count:>{len(str(result.rows))}} left out: {REASONS[reason]}")
