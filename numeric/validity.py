@@ -1,7 +1,5 @@
 """Whether an expression without variables meets the vocabulary's requirements, decided in ball arithmetic."""
 
-from collections.abc import Iterator
-
 import sympy as sp
 from flint import arb
 
@@ -31,7 +29,7 @@ def unverified(problem: Problem) -> list[str]:
         if law.free_symbols:
             doubts.append(f"{law} must be a distribution")
         else:
-            doubts += _doubts_about(law)
+            doubts += doubts_about(law)
     return doubts
 
 
@@ -63,7 +61,8 @@ def _cause(condition: sp.Basic, expr: sp.Basic) -> str:
     return f"the arguments must satisfy {condition}"
 
 
-def _doubts_about(law: FromFormula) -> Iterator[str]:
+def doubts_about(law: FromFormula) -> list[str]:
+    """What could not be verified of a formula without parameters. One that is no law raises `InputError`."""
     x, (lo, hi) = law.variable, law.support
     is_cdf = isinstance(law, v.FromCDF)
     fault = "the CDF decreases" if is_cdf else "the density is negative"
@@ -74,8 +73,7 @@ def _doubts_about(law: FromFormula) -> Iterator[str]:
     rises = next((truth for sign in signs if (truth := holds(sign, max_prec=64)) is not None), None)
     if rises is False:
         raise InputError(f"{law}: {fault} somewhere")
-    if rises is None:
-        yield f"{law}: it could not be ruled out that {fault} somewhere"
+    doubts = [] if rises else [f"{law}: it could not be ruled out that {fault} somewhere"]
     area = v.integral(v.pdf(law, x), x, lo, hi)
     checks = [(area, 1, "the density must integrate to 1")]
     if is_cdf:
@@ -90,4 +88,5 @@ def _doubts_about(law: FromFormula) -> Iterator[str]:
             shown = found.str(10, radius=False) if found.is_finite() else "infinity"
             raise InputError(f"{law}: {rule}, not {shown}")
         if not abs(found - expected) < arb(2) ** -_BITS:
-            yield f"{law}: {rule}"
+            doubts.append(f"{law}: {rule}")
+    return doubts

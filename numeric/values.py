@@ -16,6 +16,7 @@ from theorems.parser import Problem, read
 from theorems.vocabulary.scores import Score
 
 MAX_DIGITS = 10_000
+_MOST_EXTRA_BITS = 20_000
 _SPARE_BITS = 20  # so that the last digit is rounded the right way
 
 
@@ -108,21 +109,12 @@ class _Search:
 
     def run(self) -> None:
         self.doubts = unverified(self.problem)
-        self.refine(self.definition)
+        refuse_undefined(self.problem, only_quotients=True)
+        function = compile_ball(self.problem.expr, definition=self.definition)
+        for ball in function.refinements((), self.bits, 4 * self.bits + _MOST_EXTRA_BITS):
+            self.ball = ball
         if self.ball.is_nan():
             refuse_undefined(self.problem, only_quotients=False)
-        if self.ball.is_nan() and not self.definition:
-            self.refine(definition=True)
-        if not self.ball.is_nan():
-            found, self.ball = self.ball, arb.nan()
-            refuse_undefined(self.problem, only_quotients=True)
-            self.ball = found
-
-    def refine(self, definition: bool) -> None:
-        function = compile_ball(self.problem.expr, definition=definition)
-        ceiling = 4 * self.bits + (256 if function.integrates else 100_000)
-        for ball in function.refinements((), self.bits, ceiling):
-            self.ball = ball
 
     def result(self) -> Value:
         ball, notes = self.ball, [f"not verified: {doubt}" for doubt in self.doubts]

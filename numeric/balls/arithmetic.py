@@ -109,7 +109,7 @@ def ball(x: Number) -> Number:
 
 
 def is_finite(x: Number) -> bool:
-    return type(x) is fmpq or x.is_finite()
+    return type(x) in (fmpq, int) or x.is_finite()
 
 
 def is_known(x: Number) -> bool:

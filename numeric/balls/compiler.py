@@ -254,5 +254,6 @@ _OPERATIONS: dict[type, Callable[..., Any]] = {
     p.table_cdf: _ask("cdf"),
     p.table_sf: _ask("sf"),
     p.table_mass: _ask("mass"),
+    p.table_crps: _ask("crps"),
     p.table_log_mass: _ask("log_mass"),
 }

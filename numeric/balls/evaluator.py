@@ -13,6 +13,7 @@ from numeric.balls.arithmetic import INF, NEG_INF, UNKNOWN, Infinity, Number, Tr
 from numeric.balls.templates import Template, prepare
 from theorems.errors import InputError
 from theorems.vocabulary.node import exact, substitute
+from theorems.vocabulary.scores import Score
 
 GUARD_BITS = 32
 _precision_lock = threading.RLock()  # Arb's working precision is global
@@ -40,22 +41,36 @@ class Compiled:
 
     def enclose(self, values: Sequence[Any] = (), bits: int = 64, *, max_prec: int = 4096) -> arb:
         """A ball with `bits` of relative accuracy, or else the best one found within `max_prec` bits."""
-        best = UNKNOWN
-        for best in self.refinements(values, bits, max_prec):  # noqa: B007
-            pass
-        return best
+        return [UNKNOWN, *self.refinements(values, bits, max_prec)][-1]
 
     def refinements(self, values: Sequence[Any], bits: int, max_prec: int) -> Iterator[arb]:
-        """Ever tighter balls, until one has `bits` of relative accuracy or the precision is used up."""
-        prec, best = bits + GUARD_BITS, UNKNOWN
-        while True:
-            found = self(values, prec)
-            if is_infinite(found) or (found.is_finite() and not best.rad() < found.rad()):
-                yield (best := found)
-            if is_accurate(best, bits) or prec >= max_prec:
-                return
-            accuracy = best.rel_accuracy_bits()
-            prec = min(max_prec, prec + bits - accuracy + GUARD_BITS if accuracy > 0 else 2 * prec)
+        """Ever tighter balls, until one has `bits` of relative accuracy or the precision is used up.
+
+        Where a closed form cancels beyond repair, the definition takes over.
+        """
+        best = UNKNOWN
+        for function, ceiling in self._attempts(bits, max_prec):
+            prec = min(bits + GUARD_BITS, ceiling)
+            while True:
+                found = function(values, prec)
+                if is_infinite(found) or (found.is_finite() and not best.rad() < found.rad()):
+                    yield (best := found)
+                if is_accurate(best, bits):
+                    return
+                if prec >= ceiling:
+                    break
+                accuracy = found.rel_accuracy_bits()
+                prec = min(ceiling, prec + bits - accuracy + GUARD_BITS if accuracy > 0 else 2 * prec)
+
+    def _attempts(self, bits: int, max_prec: int) -> Iterator[tuple["Compiled", int]]:
+        """Each way to evaluate, with the most precision that it is worth."""
+        for_quadrature = min(max_prec, 4 * bits + 256)
+        if not self._prepare(())[0].uses_closed_form:
+            yield self, for_quadrature if self.integrates else max_prec
+            return
+        yield self, for_quadrature if self.integrates else min(max_prec, 4 * bits + 4096)
+        if isinstance(self.expr, Score) or self.integrates:  # a difference of scores may just be zero
+            yield compile_ball(self.expr, self.variables, definition=True), for_quadrature
 
     def holds(self, values: Sequence[Any] = (), *, max_prec: int = 1024) -> Truth:
         """Whether a condition is certainly true or certainly false; None if `max_prec` bits cannot tell."""

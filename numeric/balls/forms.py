@@ -92,6 +92,11 @@ def _almost_surely(term: v.almost_surely) -> sp.Basic:
 
 
 @rearranged.register
+def _crps(term: v.crps) -> Expr | None:
+    return p.either(p.table_crps(*term.args), term.definition()) if isinstance(term.law, v.Ensemble) else None
+
+
+@rearranged.register
 def _fair_crps(term: v.fair_crps) -> Expr:
     """The spread of the members is their mean error less their CRPS."""
     xs, y, i = *term.args, sp.Dummy("i")

@@ -105,7 +105,8 @@ loggamma = _unary("lgamma", _right_of(0), limits=lambda: (UNKNOWN, INF))
 
 
 def erfc(x: Number) -> Number:
-    if type(x) is acb:
+    """Far out, and off the real line, Arb's own bound on the effect of the radius is too crude."""
+    if type(x) is acb or (type(x) is arb and abs(x) > 100):
         if x.real < 0:
             return 2 - erfc(-x)
         slope = -2 * (-x * x).exp() / arb.const_sqrt_pi()
@@ -185,6 +186,8 @@ def _uppergamma(a: Number, x: Number) -> Number:
         return incomplete.far_upper_gamma(a, x)
     if type(x) is Interval and is_point(a):
         return x.monotone(lambda end: _uppergamma(a, end))
+    if type(x) is acb and x.real > 0:
+        return _uppergamma(a, x.real.mid()) - power(x, a - 1) * exp(-x) * (x - x.real.mid())
     return _of_balls(lambda a, x: x.gamma_upper(a), _right_of(0))(a, x)
 
 

@@ -122,7 +122,7 @@ def beta_i(a: Number, b: Number, x: Number) -> Number:
     if not is_point(x):
         return _spread(partial(beta_i, a, b), lambda z: exp(log_beta_density(a, b, z)), x, ONE)
     if compare(x, (a + 1) / (a + b + 2)) == 1:
-        return 1 - beta_i(b, a, 1 - x) if x <= 1 or x < 1 + arb(x).rad() * 2 else UNKNOWN
+        return UNKNOWN if x > 1 else 1 - beta_i(b, a, 1 - x)
     if (direct := _beta_series(a, b, x)) is not None:
         return direct
     slope = exp(log_beta_density(a, b, x))

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from flint import arb, fmpq
 
@@ -249,3 +249,13 @@ class Members:
 
     def mass(self, x: Number) -> Number:
         return self._share(x, (0,))
+
+    def crps(self, y: Number) -> Number:
+        """The integral of the definition, gap by gap."""
+        if not self._table or type(y) is not fmpq:
+            return UNKNOWN
+        xs, sums = self._table
+        at = bisect_right(xs, y)
+        wrong = [*sums[1 : at + 1], *(sums[-1] - below for below in sums[at:-1])]
+        gaps = pairwise([*xs[:at], y, *xs[at:]])
+        return total((right - left) * share * share for (left, right), share in zip(gaps, wrong, strict=True))

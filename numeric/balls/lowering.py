@@ -1,5 +1,6 @@
 """From the vocabulary to the primitives that the compiler knows."""
 
+from collections.abc import Callable
 from functools import reduce
 
 import sympy as sp
@@ -15,14 +16,23 @@ from theorems.vocabulary.logic import Quantifier
 from theorems.vocabulary.node import Predicate, Term, logarithm, rebuild, substitute
 
 
-def lower(expr: sp.Basic, definition: bool) -> sp.Basic:
-    """The expression in primitives. With `definition`, no closed form is used."""
-    return _Lowering(definition, frozenset())(expr)
+def lower(expr: sp.Basic, definition: bool) -> tuple[sp.Basic, bool]:
+    """The expression in primitives, and whether a closed form went into it. With `definition`, none does."""
+    used: list[Term] = []
+
+    def stored(term: Term) -> Expr | None:
+        formula = None if definition else closed_form(term, proved_only=True)
+        if formula is None or formula.has(v.summed):  # the integral over steps is the quicker sum
+            return None
+        used.append(term)
+        return formula
+
+    return _Lowering(stored, frozenset())(expr), bool(used)
 
 
 class _Lowering:
-    def __init__(self, definition: bool, outer: frozenset[Symbol]) -> None:
-        self.definition = definition
+    def __init__(self, stored: Callable[[Term], Expr | None], outer: frozenset[Symbol]) -> None:
+        self.stored = stored
         self.outer = outer  # the variables that range over the line here
         self.done: dict[sp.Basic, sp.Basic] = {}
 
@@ -34,7 +44,7 @@ class _Lowering:
         return self.done[expr]
 
     def under(self, x: Symbol, body: sp.Basic) -> sp.Basic:
-        return _Lowering(self.definition, self.outer | {x})(body)
+        return _Lowering(self.stored, self.outer | {x})(body)
 
     def varies(self, expr: sp.Basic) -> bool:
         return not self.outer.isdisjoint(expr.free_symbols)
@@ -70,9 +80,7 @@ class _Lowering:
         return rebuild(expr, args)
 
     def simpler(self, term: Term | Predicate) -> sp.Basic | None:
-        # Sorting an ensemble is quicker than its closed form.
-        stored = not self.definition and not term.has(v.Ensemble)
-        formula = closed_form(term, proved_only=True) if stored else None
+        formula = self.stored(term)
         formula = rearranged(term) if formula is None else formula
         return term.definition() if formula is None else formula
 

@@ -63,6 +63,10 @@ class table_mass(Tabulated): ...
 class table_log_mass(Tabulated): ...
 
 
+class table_crps(Primitive):
+    """`table_crps(ensemble, y)`, where the members and the outcome are exact."""
+
+
 class signed_integral(Bound, body=BODY, variable=VARIABLE, lo=BODY, hi=BODY):
     """An integral whose limits may come in either order."""
 

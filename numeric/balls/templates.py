@@ -12,8 +12,8 @@ from numeric.balls.compiler import build
 from numeric.balls.lowering import lower
 from numeric.balls.primitives import signed_integral
 from numeric.balls.scope import Code, Scope
-from theorems.vocabulary.built import Mixture
-from theorems.vocabulary.core import Binder, limit, weigh
+from theorems.vocabulary.built import Affine, Mixture
+from theorems.vocabulary.core import Binder, entry, limit, weigh
 from theorems.vocabulary.distribution import coordinate
 from theorems.vocabulary.kinds import Kind
 from theorems.vocabulary.node import Node, rebuild
@@ -24,6 +24,7 @@ _LISTS = (Kind.PMV, Kind.FORECAST, Kind.VECTOR, Kind.MEMBERS)
 class Template(NamedTuple):
     code: Code
     integrates: bool
+    uses_closed_form: bool
 
 
 def prepare(
@@ -42,8 +43,8 @@ def _parameter(number: int) -> sp.Symbol:
 
 @lru_cache(maxsize=1024)
 def _template(expr: sp.Basic, variables: tuple[sp.Symbol, ...], definition: bool) -> Template:
-    lowered = lower(expr, definition)
-    return Template(Scope(variables, build).compile(lowered), lowered.has(signed_integral))
+    lowered, stored = lower(expr, definition)
+    return Template(Scope(variables, build).compile(lowered), lowered.has(signed_integral), stored)
 
 
 class _Constants:
@@ -74,6 +75,8 @@ class _Constants:
 def _is_parameter(node: Node, kind: Kind, arg: sp.Basic) -> bool:
     if isinstance(arg, sp.Tuple):
         return kind in _LISTS and not isinstance(node, Mixture) and not arg.free_symbols
-    if kind is Kind.BODY or isinstance(node, Binder | limit | coordinate | weigh):
+    if isinstance(node, Affine) and arg == 1:
+        return False  # a plain shift has closed forms of its own
+    if kind is Kind.BODY or isinstance(node, Binder | limit | coordinate | entry | weigh):
         return False
     return isinstance(arg, sp.Expr) and not arg.free_symbols and arg not in (sp.oo, -sp.oo)
