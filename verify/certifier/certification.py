@@ -31,6 +31,7 @@ from verify.certifier.trials import FATAL, Bench, Trial
 CASES, SLOW_CASES = 5000, 400  # by whether the reference is a formula or needs integrals
 ORDINARY = 24
 MOST_UNCHECKED = 0.05
+_EFFORT, _SLOW_EFFORT = 3000, 150
 Conditions = str | sp.Basic | Iterable[str | sp.Basic]
 
 
@@ -113,7 +114,11 @@ def _search(bench: Bench, ordinary: list[Trial], tried: dict[str, int]) -> list[
     tried.update({origin: len(cases) for origin, cases in sources.items()})
     cases = list(chain(*sources.values()))
     Random(0).shuffle(cases)  # so that a run that is cut short has tried some of each sort
-    trials = bench.trials(cases)
+    trials: list[Trial] = []
+    for start in range(0, len(cases), step := max(1, total // 20)):
+        trials += bench.trials(cases[start : start + step])
+        if bench.reference.effort > (_SLOW_EFFORT if slow else _EFFORT):
+            return trials  # confirming more wrong values would take long and tell little
     climbed = climb(bench, ordinary + trials, total - len(cases))
     tried["climbed"] = len(climbed)
     return trials + climbed

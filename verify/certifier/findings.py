@@ -59,8 +59,10 @@ def _of_one_kind(
         if is_known or any(example.case == other.case for other, _, _ in found):
             strays += len(members)
         else:
-            where = str(region) if region.clauses and region.holds(example.case) else ""
-            where = where or ("everywhere" if len(members) >= 0.9 * tried else "no simple region")
+            where = str(region) if region.holds(example.case) else ""
+            where = where or (
+                "almost everywhere" if not found and len(members) > 0.7 * tried else "scattered"
+            )
             found.append((example, f"{where} ({len(members):,} of {tried:,} cases)", len(members)))
         regions.append(region)
     strays += int(wrong.sum())
@@ -72,9 +74,7 @@ def _of_one_kind(
 def _example(witness: Witness, members: Sequence[Trial], region: Region | None) -> Trial:
     """A simple case whose error is still plain to see."""
     errors = [trial.error or 0 for trial in members]
-    floor = min(_CONVINCING, max((e for e in errors if math.isfinite(e)), default=0) / 30)
-    if members[0].kind in ("hang", "crash"):
-        floor = 0
+    floor = min(_CONVINCING, sorted(errors)[3 * len(errors) // 4] / 10)
     start = min((t for t, e in zip(members, errors, strict=True) if e >= floor), key=lambda t: cost(t.case))
     return witness.shrunk(start, lambda t: t.cause == start.cause and (t.error or 0) >= floor, region)
 

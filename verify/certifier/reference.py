@@ -25,7 +25,7 @@ STEP = fmpq(1, 2**58)  # of a difference quotient: less than the spacing of floa
 NEGLIGIBLE = 0.01  # a scaled error below this is not worth sharpening
 SECONDS = 20  # for one integral or long sum
 FEW = 16  # numbers in a case, for which the condition sum is cheap
-_PLENTY = 20  # wrong values
+_PLENTY = 8  # wrong values
 _TOUCH = fmpq(1, 2**1100)  # a step that crosses an edge only from exactly on it
 
 
@@ -37,6 +37,7 @@ class Reference:
         self._tolerance = arb(self.settings.allowed)
         self.is_slow = _is_slow(space.problem.expr)
         self._wrong = 0
+        self.effort = 0  # the numbers nudged so far, each time a wrong value was confirmed
         self.value = lru_cache(maxsize=20_000)(self._value)
 
     def _value(self, case: Case) -> arb | None:
@@ -98,6 +99,7 @@ class Reference:
         if len(slopes) < len(numbers):
             return None
         self._wrong += 1
+        self.effort += len(numbers)
         return scaled()
 
     def _numbers(self, case: Case) -> list[Position]:

@@ -1,6 +1,7 @@
 """Describes where faults occur, by a few bounds that part the wrong cases from the right ones."""
 
 import math
+import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from verify.certifier.space import Case, Space
 _CLAUSES = 3
 _PURE = 0.9
 _CUTS = 48
+_ABOVE_ZERO = math.ulp(0)
 
 
 class Clause(NamedTuple):
@@ -23,15 +25,22 @@ class Clause(NamedTuple):
 
     def __str__(self) -> str:
         name, _, lo, hi = self
+        if lo == hi == 0 or (hi == 0 and name[0] == "|"):
+            return _against_zero(name.strip("|") if name[0] == "|" else name, "=")
         if lo == hi:
-            return f"{name.strip('|') if lo == 0 and name[0] == '|' else name} = {lo:.12g}"
-        if lo == -math.inf:
-            return f"{name} <= {hi:.12g}"
-        if lo == 5e-324:
-            return f"{name} > 0" if hi == math.inf else f"0 < {name} <= {hi:.12g}"
-        if hi == -5e-324:
-            return f"{lo:.12g} <= {name} < 0"
-        return f"{name} >= {lo:.12g}" if hi == math.inf else f"{lo:.12g} <= {name} <= {hi:.12g}"
+            return f"{name} = {lo:.12g}"
+        above, least = (">", 0.0) if lo == _ABOVE_ZERO else (">=", lo)
+        below, most = ("<", 0.0) if hi == -_ABOVE_ZERO else ("<=", hi)
+        if lo > -math.inf and hi < math.inf:
+            return f"{least:.12g} {above.replace('>', '<')} {name} {below} {most:.12g}"
+        relation, end = (above, least) if hi == math.inf else (below, most)
+        return f"{name} {relation} {end:.12g}" if end else _against_zero(name, relation)
+
+
+def _against_zero(name: str, relation: str) -> str:
+    """`y < a` in place of `y - a < 0`."""
+    parts = re.fullmatch(r"(\w+) - (.+)", name)
+    return f"{parts[1]} {relation} {parts[2]}" if parts else f"{name} {relation} 0"
 
 
 class Region(NamedTuple):
@@ -49,7 +58,7 @@ class Region(NamedTuple):
         return mine.name == theirs.name and mine.lo <= theirs.hi and theirs.lo <= mine.hi
 
     def __str__(self) -> str:
-        return " and ".join(map(str, self.clauses)).replace("<= -4.94065645841e-324", "< 0")
+        return " and ".join(map(str, self.clauses))
 
 
 class Survey:
@@ -120,7 +129,7 @@ def _widened(end: float, bad: np.ndarray, good: np.ndarray) -> float:
     limit = float(beyond[0])
     end = float(bad[bad < limit][-1]) if bad[0] < limit else end
     if limit == 0:
-        return -5e-324
+        return -_ABOVE_ZERO
     if end <= 0 < limit or not math.isfinite(end):
         return max(end, 0.0) if math.isfinite(end) else end
     # Two digits are enough, unless the wrong cases lie close together.

@@ -29,7 +29,8 @@ class Roles:
         for variable, kind in self.kinds.items():
             if kind in (Kind.LAW, Kind.BODY):
                 raise InputError(f"{variable} is arbitrary, so no numbers can be passed for it")
-        self.conditions = conditions
+        self.conditions = [_plain(condition) for condition in conditions]
+        self.positive = {c.lhs for c in self.conditions if isinstance(c, sp.Gt | sp.Ge) and c.rhs == 0}
         self.nodes = [node for node in sp.preorder_traversal(self.expr) if isinstance(node, Node)]
         self.symbols = sorted(self.kinds, key=self._rank)
         self.variables: list[Variable] = []
@@ -43,7 +44,7 @@ class Roles:
         first = next((at for at, part in enumerate(sp.preorder_traversal(self.expr)) if part == symbol), 0)
         is_outcome = any(name == "y" for name, _ in self._slots(symbol)) or symbol.name == "y"
         order = _VECTORS_FIRST.index(kind) if kind in _VECTORS_FIRST else len(_VECTORS_FIRST)
-        return depth, order, is_outcome, not self._is_positive(symbol), first
+        return depth, order, is_outcome, symbol not in self.positive, first
 
     def _slots(self, symbol: sp.Symbol) -> list[tuple[str, Kind]]:
         return [(name, kind) for node in self.nodes for name, kind, arg in node.slots() if arg == symbol]
@@ -56,12 +57,9 @@ class Roles:
                     if name in _COMPARED_WITH_LAW and symbol in arg.free_symbols:
                         yield arg, law
 
-    def _is_positive(self, symbol: sp.Symbol) -> bool:
-        return any(condition in (symbol > 0, symbol >= 0, 1 / symbol > 0) for condition in self.conditions)
-
     def _is_position(self, symbol: sp.Symbol) -> bool:
         named = [name for name, _ in self._slots(symbol)]
-        return self.kinds[symbol] is Kind.REAL and not self._is_positive(symbol) and "xi" not in named
+        return self.kinds[symbol] is Kind.REAL and symbol not in self.positive and "xi" not in named
 
     def _formulas(self, exprs: Iterable[sp.Expr | None], place: int) -> list[Formula]:
         known = set(self.symbols[:place])
@@ -89,7 +87,7 @@ class Roles:
         alike = [s for s in earlier if self._likeness(s) == self._likeness(symbol)]
         if self._is_position(symbol):
             scalar.vectors = [at for at, s in enumerate(earlier) if self.kinds[s] is Kind.VECTOR]
-            spreads = [s for s in earlier if self.kinds[s] is Kind.REAL and self._is_positive(s)]
+            spreads = [s for s in earlier if self.kinds[s] is Kind.REAL and s in self.positive]
             centres = alike or ([] if slots else [sp.S.Zero])
             units = units or [Units(c, spread) for c in centres[-2:] for spread in (*spreads[:2], sp.S.One)]
         scalar.frames = [
@@ -102,14 +100,12 @@ class Roles:
 
     def _likeness(self, symbol: sp.Symbol) -> tuple[object, ...]:
         """Equal for two variables that it makes sense to tie."""
-        return self.kinds[symbol], self._is_position(symbol), self._is_positive(symbol)
+        return self.kinds[symbol], self._is_position(symbol), (symbol in self.positive)
 
     def _bound(self, scalar: Scalar) -> None:
         """Hand the variable the conditions that can be solved for it, so that few draws are wasted."""
         symbol = scalar.symbol
         for condition in self.conditions:
-            if condition == (1 / symbol > 0):
-                condition = symbol > 0
             if not isinstance(condition, Relational) or isinstance(condition, sp.Ne):
                 continue
             excess = condition.lhs - condition.rhs
@@ -135,11 +131,10 @@ class Roles:
             return Members(*common, width=max(len(s.y) if isinstance(s.y, sp.Tuple) else 0 for s in scores))
         for score in scores:
             if isinstance(score.members, sp.Tuple):
-                return Point(*common, length=lambda _, width=len(score.members[0]): width)  # type: ignore[misc]
-            at = self.symbols.index(score.members)
-            return Point(*common, length=lambda values: len(values[at][0]), members=at)  # noqa: B023
+                return Point(*common, width=len(score.members[0]))
+            return Point(*common, members=self.symbols.index(score.members))
         for _, law in self._comparisons(symbol):
-            return Point(*common, length=lambda _, width=int(law.dimension): width)  # type: ignore[misc]
+            return Point(*common, width=int(law.dimension))
         about_length = [condition for condition in self.conditions if condition.has(size(symbol))]
         lengths = {abs(int(n)) for condition in about_length for n in condition.atoms(sp.Integer)}
         return (Pmv if kind is Kind.PMV else Vector)(
@@ -147,6 +142,15 @@ class Roles:
             others=[other for other in self.variables if type(other) in (Vector, Pmv)],  # type: ignore[misc]
             named_lengths=sorted(n for n in lengths if 2 < n <= 1000),
         )
+
+
+def _plain(condition: Boolean) -> Boolean:
+    """`x > 0` in place of `0 < x` and `1/x > 0`."""
+    if isinstance(condition, sp.Lt | sp.Le):
+        condition = condition.reversed
+    if isinstance(condition, sp.Gt) and condition.rhs == 0 and (1 / condition.lhs).is_Symbol:
+        return sp.Gt(1 / condition.lhs, 0, evaluate=False)
+    return condition
 
 
 def _root(expr: sp.Expr, symbol: sp.Symbol) -> sp.Expr | None:

@@ -16,7 +16,7 @@ from theorems.vocabulary.discrete import Lattice
 from theorems.vocabulary.node import Law
 from verify.certifier.frames import units_of
 from verify.certifier.roles import Roles
-from verify.certifier.scalars import Scalar, Values, Variable, leaves
+from verify.certifier.scalars import Scalar, Values, leaves
 from verify.certifier.settings import Settings
 from verify.certifier.vectors import Pmv, Point, Vector
 
@@ -123,16 +123,11 @@ class Space:
             else:
                 value = changes[at] if at in changes else variable.following(case, values) if follow else old
             values.append(variable.typed(value, has_integers(old)))
-            if not self._fits(values) or not self._same_length(variable, values):
+            if isinstance(variable, Vector) and variable.length(values) not in (0, len(value)):
+                return None
+            if not self._fits(values):
                 return None
         return tuple(values)
-
-    def _same_length(self, variable: Variable, values: Values) -> bool:
-        if isinstance(variable, Pmv) and variable.rivals:
-            return len(values[-1]) == len(values[variable.rivals[0].place])
-        return not (isinstance(variable, Vector) and variable.length) or variable.length(values) == len(
-            values[-1]
-        )
 
     def shorter(self, case: Case) -> Iterator[Case | None]:
         """The case with the same positions dropped from each of its equally long vectors."""

@@ -68,7 +68,7 @@ def write_cases(
 def certify_answers(
     path: str | Path, expr: str | sp.Basic, *, args: str | None = None, given: Conditions = (), **options: Any
 ) -> Certificate:
-    """Judge the column `answer` of a CSV file with a column for each variable. The right values are recomputed.
+    """Judge the column `answer` of a CSV file with a column for each variable, against recomputed values.
 
     The options are `certify`'s `dtype` and `tolerance`.
     """

@@ -155,7 +155,7 @@ def _check_name(name: str) -> None:
 
 
 def _pickled(thing: Any) -> bytes:
-    """A function from the user's own files goes by value, since the worker may not find or safely run them."""
+    """A function from the user's own files goes by value: the worker may not find or safely run them."""
     module = inspect.getmodule(thing.func if isinstance(thing, partial) else thing)
     file = Path(getattr(module, "__file__", None) or sysconfig.get_path("stdlib"))
     installed = "site-packages" in file.parts or file.is_relative_to(sysconfig.get_path("stdlib"))

@@ -1,7 +1,7 @@
 """Variables that are ensembles, pmvs and lists of vectors."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from random import Random
 from typing import Any
@@ -24,13 +24,17 @@ LONG = (64, 101, 130, 260)  # drawn in place of the 0 above
 
 @dataclass
 class Vector(Variable):
-    length: Callable[[Values], int] | None = None  # where the expression fixes it
+    width: int = 0  # the number of coordinates, where the expression fixes it
     others: list["Vector"] = field(default_factory=list)  # the earlier vectors
     named_lengths: Sequence[int] = ()  # the numbers that conditions compare a length with
 
+    def length(self, values: Values) -> int:
+        """The only length that fits the earlier values, or 0 if any does."""
+        return 0
+
     def size(self, rng: Random, values: Values, choices: Sequence[int]) -> int:
-        if self.length:
-            return self.length(values)
+        if length := self.length(values):
+            return length
         if self.others and rng.randint(0, 3) < 3:
             return len(values[rng.choice(self.others).place])
         if self.named_lengths and rng.randint(0, 3) == 3:
@@ -94,8 +98,6 @@ class Vector(Variable):
 class Members(Vector):
     """An ensemble of vectors."""
 
-    width: int = 0  # where the expression fixes it
-
     def ordinary(self, rng: Random, values: Values) -> Any:
         size = rng.choice(LENGTHS)
         return tuple(
@@ -118,6 +120,9 @@ class Point(Vector):
 
     members: int | None = None  # the place of the ensemble that it is compared with
 
+    def length(self, values: Values) -> int:
+        return self.width if self.members is None else len(values[self.members][0])
+
     def hard(self, rng: Random, values: Values) -> Any:
         if self.members is not None and rng.randint(0, 1):
             gap = rng.choice((0, self.gap(rng)))
@@ -131,8 +136,8 @@ class Pmv(Vector):
     def rivals(self) -> list[Vector]:
         return [other for other in self.others if isinstance(other, Pmv)]
 
-    def size(self, rng: Random, values: Values, choices: Sequence[int]) -> int:
-        return len(values[self.rivals[0].place]) if self.rivals else super().size(rng, values, choices)
+    def length(self, values: Values) -> int:
+        return len(values[self.rivals[0].place]) if self.rivals else 0
 
     def entries(self, rng: Random, size: int) -> list[float]:
         return [rng.uniform(0.1, 1) ** 2 for _ in range(size)]
@@ -142,7 +147,7 @@ class Pmv(Vector):
 
     def hard(self, rng: Random, values: Values) -> Any:
         limits = self.settings.limits
-        ps = list(self.ordinary(rng, values) if self.rivals else normalised(self.any_length(rng, values)))
+        ps = list(normalised(self.entries(rng, self.size(rng, values, HARD_LENGTHS))))
         at, small = rng.randint(0, len(ps) - 1), min(size := self.magnitude(rng), 1 / size, 0.1)
         if limits.zeros:
             small = rng.choice((small, small, 0.0, limits.smallest))
@@ -163,9 +168,6 @@ class Pmv(Vector):
                 return replaced(normalised(ps), at, small) if any(ps) else (1.0,)
         return normalised(ps)
 
-    def any_length(self, rng: Random, values: Values) -> list[float]:
-        return self.entries(rng, self.size(rng, values, HARD_LENGTHS))
-
     def nudged(self, rng: Random, values: Values) -> Any:
         if self.rivals and rng.randint(0, 1):
             factor, rival = 10 ** rng.uniform(-2, 1), values[self.rivals[0].place]
@@ -184,10 +186,13 @@ class Pmv(Vector):
         yield from (0.5, 0.25, 0.1, 0.0, *rounder(x))
 
     def following(self, old: Values, new: Values) -> Any:
-        if not self.rivals or len(new[self.rivals[0].place]) != len(old[self.place]):
+        if self.length(new) != len(old[self.place]):
             return old[self.place]
         at = self.rivals[0].place
-        return tuple(now + (q - then) for q, then, now in zip(old[self.place], old[at], new[at], strict=True))
+        return tuple(
+            now * (q / then if then else 1)
+            for q, then, now in zip(old[self.place], old[at], new[at], strict=True)
+        )
 
     def coarse(self, value: Any, whole: bool) -> Any:
         return super().coarse(value, False)
@@ -211,8 +216,10 @@ class Pmv(Vector):
         yield f"1 - max({name})", lambda case: 1 - max(case[at])
         for other in self.rivals:
             yield (
-                f"max|{name} - {other.symbol}|",
-                lambda case, o=other.place: max(map(lambda p, q: abs(p - q), case[at], case[o])),  # type: ignore[misc]
+                f"max|{name}/{other.symbol} - 1|",
+                lambda case, o=other.place: max(
+                    map(lambda p, q: abs(p - q) / (q or 1e-300), case[at], case[o])
+                ),  # type: ignore[misc]
             )
 
 
