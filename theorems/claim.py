@@ -9,6 +9,7 @@ from sympy import Basic, Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
 from theorems.domain import Domain, conjuncts, domain_of
+from theorems.plans import Integrate
 from theorems.vocabulary.node import exact
 
 Verdict = Literal["proved", "refuted", "supported", "undecided"]
@@ -83,7 +84,7 @@ class Cite:
         vars(self).update(result=result, values=values, why=why)
 
 
-Step = Have | Pointwise | Enclose | Cite
+Step = Have | Pointwise | Enclose | Integrate | Cite
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -1,35 +1,15 @@
-"""Steps that evaluate an integral or an expectation from antiderivatives."""
+"""A short way to write the step that evaluates one integral."""
 
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Sequence
 
-from sympy import Basic, Expr, Lambda, Symbol, oo
+from sympy import Eq, Expr, Symbol, sympify, true
 
-from theorems import textbook
-from theorems.claim import Cite, Step
-from theorems.vocabulary import pdf, weigh
+from theorems.plans import Integrate, Plan
 
 
-def piece_by_piece(integrand: Expr, x: Symbol, cuts: Sequence[Expr]) -> Iterator[Step]:
-    """The integral from the first cut to the last is the sum of those between neighbouring cuts."""
-    for lo, middle in pairwise(cuts[:-1]):
-        yield Cite(textbook.additivity, f=Lambda(x, integrand), lo=lo, c=middle, hi=cuts[-1])
-
-
-def by_antiderivatives(
-    integrand: Expr, x: Symbol, cuts: Sequence[Expr], antiderivatives: Sequence[Expr | int]
-) -> Iterator[Step]:
-    """Integrate a nonnegative function, given an antiderivative between each two neighbouring cuts."""
-    yield from piece_by_piece(integrand, x, cuts)
-    for (lo, hi), antiderivative in zip(pairwise(cuts), antiderivatives, strict=True):
-        yield Cite(
-            textbook.improper_integral, f=Lambda(x, integrand), F=Lambda(x, antiderivative), lo=lo, hi=hi
-        )
-
-
-def mean_by_antiderivatives(
-    body: Expr, y: Symbol, law: Basic, inner_cuts: Sequence[Expr], antiderivatives: Sequence[Expr | int]
-) -> Iterator[Step]:
-    """The mean of a nonnegative function, given antiderivatives of its product with the density."""
-    yield Cite(textbook.by_density, f=Lambda(y, body), p=law)
-    yield from by_antiderivatives(weigh(pdf(law, y), body), y, [-oo, *inner_cuts, oo], antiderivatives)
+def evaluate(
+    total: Expr, value: Expr, x: Symbol, cuts: Sequence[Expr | int], *pieces: Expr | int
+) -> Integrate:
+    """An integral, or an expectation over a density, by an antiderivative on each side of each cut."""
+    plan = Plan(x, sympify(tuple(cuts), strict=True).args, sympify(pieces, strict=True).args)
+    return Integrate(Eq(total, value, evaluate=False), ((true, (plan,)),))

@@ -35,7 +35,7 @@ from theorems.vocabulary.core import (
     weigh,
     when,
 )
-from theorems.vocabulary.designs import Box, SampleMean, Tilted
+from theorems.vocabulary.designs import Box, SampleMean, Tilted, total_variation
 from theorems.vocabulary.discrete import Binomial, Ensemble, Hypergeometric, NegativeBinomial, Point, Poisson
 from theorems.vocabulary.distribution import box_mass, cdf, coordinate, mass, pdf, sf
 from theorems.vocabulary.logic import (
@@ -180,6 +180,7 @@ __all__ = [
     "smooth",
     "summed",
     "total_log_score",
+    "total_variation",
     "weigh",
     "weighted_crps",
     "when",

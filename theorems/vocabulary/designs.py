@@ -9,7 +9,7 @@ from theorems.vocabulary.core import integral, summed, when
 from theorems.vocabulary.distribution import Continuous, Distribution, coordinate
 from theorems.vocabulary.kinds import Kind, Requirement
 from theorems.vocabulary.logic import every
-from theorems.vocabulary.node import substitute
+from theorems.vocabulary.node import Term, substitute
 
 
 class Box(Distribution, reach=Kind.BODY, k=Kind.VARIABLE, dimensions=Kind.COUNT):
@@ -55,3 +55,7 @@ class SampleMean(Distribution, body=Kind.BODY, variable=Kind.VARIABLE, law=Kind.
 
     def requirements(self) -> Iterator[Requirement]:
         yield Requirement(self.draws >= 1, "there must be at least one draw")
+
+
+class total_variation(Term, law=Kind.LAW):
+    """The total rise and fall of a density on the line, jumps included."""

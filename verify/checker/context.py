@@ -17,7 +17,7 @@ from theorems.vocabulary.logic import Quantifier, finite
 from theorems.vocabulary.node import Law, substitute, unfold
 from verify.checker import logic, normal
 from verify.checker.algebra import Ratio
-from verify.checker.formulas import EFFORT, FALSE, GLANCE, TRUE, Formula, all_of, contradictory
+from verify.checker.formulas import EFFORT, FALSE, GLANCE, TRUE, Formula, all_of, contradictory, is_flag
 from verify.checker.world import Split, Unproved, World
 
 _SHORT = 250  # characters: the facts that give signs and ranges
@@ -31,6 +31,12 @@ class Context:
     general: tuple[Boolean, ...] = ()  # the facts with quantifiers, to be used at particular values
     unread: tuple[Boolean, ...] = ()  # the facts whose terms are not yet known to be defined
     memo: dict[Any, Any] = field(default_factory=dict)
+    effort: int = EFFORT
+
+    @property
+    def hasty(self) -> "Context":
+        """The same context, for an attempt that has a fallback and so should fail fast."""
+        return replace(self, effort=GLANCE)
 
     def prepare(self, expr: sp.Basic) -> Any:
         """The expression in primitives, with one name for the length that the pmvs share."""
@@ -56,7 +62,8 @@ class Context:
             unread = []
             for fact in waiting:
                 try:
-                    context = context.given(logic.translate(context, fact))._using(fact)
+                    formula = logic.translate(context.hasty if fact in self.unread else context, fact)
+                    context = context.given(formula)._using(fact)
                 except Unproved:
                     unread.append(fact)
                 if fact.has(Quantifier, finite) and fact not in context.general:
@@ -67,9 +74,11 @@ class Context:
 
     def enter(self, measure: tuple[Any, ...], name: str) -> tuple["Context", sp.Symbol]:
         """A new variable at a typical point of the measure, and what is known there."""
-        if ("entered", measure, name) not in self.memo or self.memo["entered", measure, name][0] is not self:
-            self.memo["entered", measure, name] = self, *self._entered(measure, name)
-        return self.memo["entered", measure, name][1:]
+        key = ("entered", measure, name, self.scope, self.facts, self.general)
+        if key not in self.memo:
+            self.memo[key] = self._entered(measure, name)
+        inner, x = self.memo[key]
+        return replace(inner, effort=self.effort), x
 
     def _entered(self, measure: tuple[Any, ...], name: str) -> tuple["Context", sp.Symbol]:
         kind, *over = measure
@@ -82,8 +91,8 @@ class Context:
         inner = inner.assume(*map(self.prepare, _inside(x, measure)))
         # Each fact sees only the general facts before it, so reading its own sums cannot loop.
         for fact in self.general:
-            inner = inner.assume(_instance(fact, x, measure))
-            inner = replace(inner, general=(*inner.general, fact))
+            inner = inner.hasty.assume(_instance(fact, x, measure))
+            inner = replace(inner, general=(*inner.general, fact), effort=self.effort)
         return inner, x
 
     def at(self, *values: sp.Expr) -> "Context":
@@ -112,7 +121,7 @@ class Context:
             elif isinstance(part, Quantifier) and not self.entails(logic.translate(self, part), GLANCE):
                 inner, x = self.enter(part.measure, part.variable.name)
                 inner.require(part.at(x))
-            elif not self.entails(logic.translate(self, part), EFFORT):
+            elif not self.entails(logic.translate(self, part), self.effort):
                 raise Unproved(logic.shortfall(self, part))
             self.memo["proved", part] = True
 
@@ -166,6 +175,9 @@ class Context:
         """Whether the facts imply the formula. The nearest facts are tried first."""
         if goal == TRUE or goal in self.facts:
             return True
+        if is_flag(goal):  # only short facts can bear on it, but they may form a long chain
+            short = [fact for fact in self.facts if len(fact.text) < 4 * _SHORT]
+            return goal.names <= _names(self.facts) and contradictory(sorted([~goal, *short]), GLANCE + 1)
         return any(contradictory(chosen, effort) for chosen in self._widening(goal, thorough=effort > GLANCE))
 
     def _widening(self, goal: Formula, thorough: bool) -> Iterator[list[Formula]]:

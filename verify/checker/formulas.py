@@ -37,6 +37,10 @@ TRUE, FALSE = Formula("true"), Formula("false")
 _TESTS = {">": operator.gt, ">=": operator.ge, "=": operator.eq, "<=": operator.le, "<": operator.lt}
 
 
+def is_flag(formula: Formula) -> bool:
+    return formula.text[0] == "b"
+
+
 def all_of(formulas: Iterable[Formula]) -> Formula:
     parts = [formula for formula in formulas if formula != TRUE]
     if FALSE in parts or len(parts) < 2:

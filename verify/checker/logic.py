@@ -82,7 +82,7 @@ def _conjunction(context: "Context", waiting: list[tuple[Boolean, bool]]) -> For
                 break
             except Unproved:
                 if position == len(waiting) - 1:
-                    if context.proves(sp.false):
+                    if context.hasty.proves(sp.false):
                         return FALSE
                     raise
         waiting = waiting[:position] + waiting[position + 1 :]
@@ -106,7 +106,7 @@ def finite_parts(value: sp.Expr) -> Boolean:
 
 def _finiteness(context: "Context", value: sp.Expr) -> Formula:
     with suppress(Unproved, Split):
-        context.normal(value)
+        context.hasty.normal(value)
         return TRUE
     if value.is_Atom:
         return FALSE

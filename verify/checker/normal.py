@@ -34,7 +34,7 @@ def form(context: "Context", term: sp.Expr) -> Ratio:
         return (total if term.is_Add else product)(map(context.normal, term.args))
     if isinstance(term, weigh):
         with suppress(Unproved):
-            return context.normal(term.weight) * context.normal(term.value)
+            return context.normal(term.weight) * context.hasty.normal(term.value)
     if branches(term):
         return context.normal(branch(context, term))
     match term:

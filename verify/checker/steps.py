@@ -12,12 +12,13 @@ from numeric.balls import holds
 from theorems import textbook
 from theorems.claim import Cite, Claim, Enclose, Have, Pointwise, Step
 from theorems.domain import conjuncts
+from theorems.plans import Integrate
 from theorems.vocabulary.built import FromFormula
-from theorems.vocabulary.core import size
+from theorems.vocabulary.core import Aggregate, size
 from theorems.vocabulary.kinds import Kind
-from theorems.vocabulary.logic import Quantifier
+from theorems.vocabulary.logic import Quantifier, every, finite, forall
 from theorems.vocabulary.node import Law, exact, substitute
-from verify.checker import logic
+from verify.checker import integration, logic
 from verify.checker.citing import check_values, name_of
 from verify.checker.context import Context
 from verify.checker.pointwise import integrated
@@ -82,8 +83,7 @@ class _Run:
         *hypotheses, statement = map(context.prepare, [*hypotheses, statement])
         world.formula_laws = sp.Tuple(*hypotheses, statement, claim.statement).atoms(FromFormula)
         context = context.assume(*(size(p) >= 2 for p in world.pmvs[:1]), *hypotheses)
-        context = self.run(context, claim.steps, names)
-        _conclude(context, statement)
+        self.run(context, claim.steps, names, statement)
 
     def disprove(self, claim: Claim, witness: Names, steps: Sequence[Step]) -> None:
         values = {
@@ -97,15 +97,20 @@ class _Run:
             context.require(context.prepare(substitute(hypothesis, values)))
         context.require(sp.Not(context.prepare(substitute(claim.statement, values))))
 
-    def run(self, context: Context, steps: Sequence[Step], names: Names) -> Context:
-        """The context with the conclusion of each step. `names` says what the steps' symbols stand for."""
+    def run(self, context: Context, steps: Sequence[Step], names: Names, goal: Boolean = sp.true) -> Context:
+        """Replay the steps and then reach the goal. `names` says what the steps' symbols stand for."""
         outer = self.current
         for number, step in enumerate(steps, 1):
             self.path.append(number)
             self.current = f"cite {step.result.id}" if isinstance(step, Cite) else str(step.fact)
-            context = context.assume(*self.conclusions(context, step, names))
+            facts = self.conclusions(context, step, names)
+            if number == len(steps) and goal in facts and goal is not sp.true:
+                goal = sp.true  # reading a large fact back can cost more than its proof
+            else:
+                context = context.assume(*facts)
             self.path.pop()
         self.current = outer
+        _conclude(context, goal)
         return context
 
     def conclusions(self, context: Context, step: Step, names: Names) -> list[Boolean]:
@@ -121,6 +126,11 @@ class _Run:
                 if holds(substitute(step.fact, names), definition=True) is not True:
                     raise Unproved("ball arithmetic does not show it")
                 self.cited[BALL_ARITHMETIC] = None
+            case Integrate():
+                integration.check(context, fact := read(step.fact), step)
+                self.cited |= dict.fromkeys(integration.CITED)
+                if isinstance(fact, sp.Eq) and isinstance(fact.lhs, Aggregate):
+                    return [sp.Implies(finite(fact.rhs), finite(fact.lhs)), fact]
             case Pointwise():
 
                 def inner(local: Context, x: sp.Symbol) -> tuple[Context, Boolean | None]:
@@ -170,8 +180,9 @@ class _Run:
 
 def _conclude(context: Context, *goals: Boolean) -> None:
     for goal in conjuncts(goals):
-        if not context.proves(goal):
-            context.at(*sp.ordered(goal.free_symbols & context.scope)).require(goal)
+        if not context.hasty.proves(goal):
+            universal = any(fact.has(forall, every) for fact in context.general)
+            context.at(*sp.ordered(goal.free_symbols & context.scope) if universal else ()).require(goal)
         context = context.assume(goal) if len(goals) > 1 else context
 
 

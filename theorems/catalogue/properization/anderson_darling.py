@@ -93,6 +93,25 @@ least_cost = Claim(
     ),
 )
 
+bayes_act = Claim(
+    id="lemma/ad-bayes-act",
+    title="The mapped CDF is the best report",
+    given=(never_certain(P), never_certain(Q)),
+    statement=mean(_starred(P)) <= mean(_score(Q)),
+    steps=(
+        Cite(eq_2_1, Q=AdProperized(P, alpha)),
+        Cite(eq_2_1),
+        Pointwise(
+            _expected_cost(AdProperized(P, alpha)) <= _expected_cost(Q),
+            Have(
+                Implies(w(x) > 0, _cost(ad_map(cdf(P, x), alpha), cdf(P, x)) <= _cost(cdf(Q, x), cdf(P, x))),
+                Cite(least_cost, u=cdf(P, x), v=cdf(Q, x)),
+            ),
+            variable=x,
+        ),
+    ),
+)
+
 _power = 1 / (2 * alpha)
 eq_1_4 = Claim(
     id="properization/eq-1.4",
@@ -108,16 +127,7 @@ eq_1_4 = Claim(
     steps=(
         Cite(least_cost),
         Have(Implies(u < v, _best < ad_map(v, alpha)), Cite(powers.odds_order, r=_power)),
-        Cite(eq_2_1, Q=AdProperized(P, alpha)),
-        Cite(eq_2_1),
-        Pointwise(
-            _expected_cost(AdProperized(P, alpha)) <= _expected_cost(Q),
-            Have(
-                Implies(w(x) > 0, _cost(ad_map(cdf(P, x), alpha), cdf(P, x)) <= _cost(cdf(Q, x), cdf(P, x))),
-                Cite(least_cost, u=cdf(P, x), v=cdf(Q, x)),
-            ),
-            variable=x,
-        ),
+        Cite(bayes_act),
     ),
     remark="An increasing bijection of (0, 1) takes CDFs to CDFs, and different ones to different ones. "
     "The paper shows a local minimum for alpha < 1; it is the global one.",
@@ -159,7 +169,7 @@ proposition_1_3 = Claim(
     source="Proposition 1.3",
     given=(never_certain(P), never_certain(Q)),
     statement=mean(_starred(P)) <= mean(_starred(Q)),
-    steps=(Cite(eq_1_4, Q=AdProperized(Q, alpha), u=S.Half, v=S.Half, why="as in Theorem 1.1"),),
+    steps=(Cite(bayes_act, Q=AdProperized(Q, alpha), why="as in Theorem 1.1"),),
 )
 
 _root_cost = _cost(v, u, S.Half)

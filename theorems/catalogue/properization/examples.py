@@ -1,8 +1,8 @@
 """Laws whose honest expected score is finite."""
 
-from sympy import Basic, Eq, Expr, Lambda, Rational, atan, cosh, exp, oo, pi, sqrt
+from sympy import Basic, Eq, Expr, Lambda, Rational, atan, cosh, exp, pi, sqrt
 
-from theorems.catalogue.integration import by_antiderivatives
+from theorems.catalogue.integration import evaluate
 from theorems.catalogue.properization.anderson_darling import honest_score
 from theorems.catalogue.properization.notation import mean, x, y
 from theorems.catalogue.thresholds import on_line
@@ -36,12 +36,10 @@ remark_1_4_laplace = Claim(
     & Eq(_logistic_score, 4 * cosh(y / 2)),
     steps=(
         _by_equation_1_6(_laplace),
-        *by_antiderivatives(_spread(_laplace), x, [-oo, 0, oo], [_left_half, -_left_half.subs(x, -x)]),
+        evaluate(on_line(_spread(_laplace)), 1 + pi / 2, x, [0], _left_half, -_left_half.subs(x, -x)),
         _by_equation_1_6(_logistic),
-        *by_antiderivatives(_spread(_logistic), x, [-oo, oo], [2 * atan(exp(x / 2))]),
-        *by_antiderivatives(
-            _logistic_score.definition().at(x), x, [-oo, y, oo], [2 * exp(x / 2), -2 * exp(-x / 2)]
-        ),
+        evaluate(on_line(_spread(_logistic)), pi, x, [], 2 * atan(exp(x / 2))),
+        evaluate(_logistic_score, 4 * cosh(y / 2), x, [y], 2 * exp(x / 2), -2 * exp(-x / 2)),
     ),
     remark="The paper says only that the Laplace law's is finite.",
 )
