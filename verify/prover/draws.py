@@ -1,6 +1,7 @@
 """Points at which to try a statement: plain ones first, then extremes, ties and the edges of the domain."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from random import Random
 from typing import Any
 
@@ -10,6 +11,7 @@ from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
 from theorems.search.proof.algebra import zeros
+from theorems.search.proof.goal import Goal
 from theorems.vocabulary.kinds import Kind
 from verify.prover.landscape import Landscape, Point
 
@@ -22,14 +24,14 @@ class Draws:
 
     def __init__(self, land: Landscape, random: Random) -> None:
         self.land, self.random, self.reach = land, random, 0
-        self.marks = {x: edges(land.goal.given, x) for x in land.goal.variables(Kind.REAL, Kind.INTEGER)}
+        self.numbers = land.goal.variables(Kind.REAL, Kind.INTEGER)
 
     def point(self, length: int) -> Point | None:
         """A point at which the hypotheses hold, if one is found. Its vectors have this length."""
         point: Point = {}
         for x in self.land.variables:
             point[x] = self._value(x, length, point)
-        for x in self.random.sample(list(self.marks), len(self.marks)):
+        for x in self.random.sample(self.numbers, len(self.numbers)):
             if self.reach and self.random.random() < 0.5:
                 point[x] = self._near_a_mark(x, length, point)
         for _ in range(REPAIRS if length < 100 else 2):
@@ -38,7 +40,7 @@ class Draws:
             if not (culprits := [x for x in point if x in broken.free_symbols]):
                 break
             x = self.random.choice(culprits)
-            aimed = x in self.marks and self.random.random() < 0.8
+            aimed = x in self.numbers and self.random.random() < 0.8
             point[x] = (self._near_a_mark if aimed else self._value)(x, length, point)
         return None
 
@@ -80,7 +82,7 @@ class Draws:
 
     def _near_a_mark(self, x: sp.Symbol, length: int, point: Point) -> fmpq:
         """A value at one of the variable's marks, or between it and the next."""
-        marks = sorted({self.land.at(mark, point) for mark in self.marks[x]} - {None})
+        marks = sorted({self.land.at(mark, point) for mark in edges(self.land.goal.given, x)} - {None})
         if not marks:
             return self._value(x, length, point)
         at, side = self.random.randrange(len(marks)), self.random.choice([-1, -1, 0, 1, 1])
@@ -130,17 +132,32 @@ class Draws:
         return self.random.choice([0, 1, -1]) * self._small()
 
 
+def inhabited(goal: Goal) -> bool:
+    """Whether a few draws find a point at which all the hypotheses hold."""
+    if goal.variables(Kind.LAW, Kind.BODY):
+        return False
+    draws = Draws(Landscape(goal), Random(0))
+    return any(
+        draws.point(2 + turn % 3) is not None for turn, draws.reach in enumerate((0, 0, 0, 1, 1, 3, 3, 9))
+    )
+
+
 def normalised(weights: Sequence[fmpq]) -> tuple[fmpq, ...]:
     total = sum(weights)
     return tuple(weight / total for weight in weights)
 
 
 def relations(conditions: Iterable[Boolean]) -> list[Relational]:
-    return list(sp.ordered({relation for condition in conditions for relation in condition.atoms(Relational)}))
+    return list(
+        sp.ordered({relation for condition in conditions for relation in condition.atoms(Relational)})
+    )
 
 
-def edges(conditions: Sequence[Boolean], x: sp.Symbol) -> list[sp.Expr]:
+@lru_cache(maxsize=1024)
+def edges(conditions: tuple[Boolean, ...], x: sp.Symbol) -> list[sp.Expr]:
     """The values of x at which one of the conditions may turn from true to false."""
     free = sp.Tuple(*conditions).free_symbols
-    found = (zero for r in relations(conditions) if r.free_symbols <= free for zero in zeros(r.lhs - r.rhs, x))
+    found = (
+        zero for r in relations(conditions) if r.free_symbols <= free for zero in zeros(r.lhs - r.rhs, x)
+    )
     return list(dict.fromkeys(found))

@@ -9,16 +9,19 @@ from random import Random
 import sympy as sp
 
 from numeric.balls import holds
+from numeric.validity import doubts_about
 from theorems.deadline import OutOfTime, within
+from theorems.errors import InputError
 from theorems.search.proof.algebra import landmarks, zeros
 from theorems.search.proof.goal import Goal
 from theorems.search.proof.logic import solutions
+from theorems.vocabulary.built import FromFormula
 from theorems.vocabulary.kinds import Kind
 from theorems.vocabulary.node import substitute
 from verify.checker import refute
 from verify.prover.descent import descend, polished
 from verify.prover.draws import Draws, relations
-from verify.prover.landscape import Landscape, Point, as_sympy
+from verify.prover.landscape import Landscape, Point, as_sympy, length_of
 from verify.prover.models import proposals
 from verify.prover.rounding import roundings, simplest
 
@@ -61,7 +64,7 @@ class Hunt:
         """Points of every size, and vectors of some length."""
         count = 20 if self.land.is_costly else 120
         drawn = (self._drawn(reach, count) for reach in (1, 4, 12, self.land.precision // 3))
-        return self._first(chain(*drawn, self._long(LONG[:5])))
+        return self._first(chain(*drawn, self._long(LONG[:3]), self._even(LONG[:8])))
 
     def solve(self) -> Witness | None:
         """What z3 proposes, and the points where the two sides may be equal."""
@@ -77,9 +80,11 @@ class Hunt:
 
     def lengthen(self) -> Witness | None:
         """Long vectors, the lengths that the statement names among them."""
-        named = [int(n.floor()) for number in self.land.numbers if number for n in (abs(number), 1 / abs(number))]
-        lengths = {*LONG[5:], *(n + more for n in named if 6 < n < LONG[-1] for more in (0, 1))}
-        return self._first(self._long(sorted(lengths)))
+        named = [
+            int(n.floor()) for number in self.land.numbers if number for n in (abs(number), 1 / abs(number))
+        ]
+        lengths = {*LONG[3:], *(n + more for n in named if 6 < n < LONG[-1] for more in (0, 1))}
+        return self._first(chain(self._even(sorted(lengths)), self._long(sorted(lengths))))
 
     def persist(self) -> Witness | None:
         """More draws, out to the largest sizes."""
@@ -112,13 +117,16 @@ class Hunt:
             if (point := self.draws.point(lengths[turn % len(lengths)])) is not None:
                 yield point
 
+    def _even(self, lengths: Iterable[int]) -> Iterator[Point]:
+        return map(self.draws.even, lengths if self.land.has_vectors and not self.land.is_nested else ())
+
     def _long(self, lengths: Iterable[int]) -> Iterator[Point]:
         for n in lengths if self.land.has_vectors else ():
             yield self.draws.even(n)
             yield from self._drawn(3, min(16, 2 + 2000 // n), (n,))
 
     def _descents(self) -> Iterator[Point]:
-        short = [point for point in self.seen.values() if _length(point) <= 4]
+        short = [point for point in self.seen.values() if length_of(point) <= 4]
         for rank, relative in ((0, True), (0, False), (2, True), (5, False), (12, True), (30, False)):
             heights = [(float(self.land.margin(point, relative=relative)), point) for point in short]
             ranked = sorted((pair for pair in heights if pair[0] > 1e-12), key=lambda pair: pair[0])
@@ -133,7 +141,9 @@ class Hunt:
                 continue
             with suppress(OutOfTime):
                 judge = partial(self._judged, point)
-                if (witness := within(3, judge) if self.land.is_costly else judge()) is not None:
+                if (
+                    witness := within(5, judge) if self.land.has_laws or self.land.is_costly else judge()
+                ) is not None:
                     return witness
                 self.seen[key] = point
         return None
@@ -142,7 +152,9 @@ class Hunt:
         precision = self.land.precision * (1 if self.land.is_costly or len(self.seen) > 8 else 32)
         truth = self.land.truth(point, precision)
         if truth is False:
-            return self._certified(simplest(self.land, point, partial(self.land.fails, precision=precision)), precision)
+            return self._certified(
+                simplest(self.land, point, partial(self.land.fails, precision=precision)), precision
+            )
         level = truth is None and self.land.is_level(point)
         if level and not isinstance(self.land.goal.statement, sp.Eq | sp.Le | sp.Ge):
             self.ties += 1
@@ -153,16 +165,30 @@ class Hunt:
 
     def _certified(self, point: Point, precision: int) -> Witness | None:
         values = {x: as_sympy(value) for x, value in point.items()}
-        spare = {x: _any(kind, _length(point)) for x, kind in self.posed.domain.kinds.items()}
+        spare = {x: _any(kind, length_of(point)) for x, kind in self.posed.domain.kinds.items()}
         values = spare | values
         values |= {x: substitute(formula, values) for x, formula in self.fixed.items()}
         failure = sp.And(*self.posed.given, sp.Not(self.posed.statement), evaluate=False)
         certain = holds(failure, values, max_prec=precision)
-        return values if certain or (certain is None and refute(self.posed, values).proved) else None
+        if not (certain or (certain is None and refute(self.posed, values).proved)):
+            return None
+        if certain and not all(values[x].is_Rational for x in self.fixed):
+            whole = Hunt(self.posed, self.seed, self.posed, {})
+            near = {
+                x: point[x] if x in point else whole.land.at(value, dict.fromkeys(values, 0))
+                for x, value in values.items()
+            }
+            if None not in near.values() and whole.land.fails(near):
+                return whole._judged(near)
+        return (
+            values if all(_is_a_law(substitute(law, values)) for law in failure.atoms(FromFormula)) else None
+        )
 
 
-def _length(point: Point) -> int:
-    return max((len(value) for value in point.values() if isinstance(value, tuple)), default=2)
+def _is_a_law(law: FromFormula) -> bool:
+    with suppress(InputError):
+        return not law.free_symbols and not doubts_about(law)
+    return False
 
 
 def _any(kind: Kind, length: int) -> sp.Basic:

@@ -1,7 +1,9 @@
 """What the search for a derivation may ask of the checker and of the numbers."""
 
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from random import Random
 from typing import Any
 
@@ -9,6 +11,8 @@ import sympy as sp
 
 from theorems.claim import Claim
 from theorems.search.proof.goal import Goal
+from theorems.search.proof.search import Search, Steps
+from theorems.search.proof.tactics import TACTICS
 from theorems.vocabulary.core import entry, size
 from theorems.vocabulary.kinds import Kind
 from theorems.vocabulary.node import rebuild, substitute
@@ -20,28 +24,39 @@ from verify.prover.draws import Draws
 from verify.prover.landscape import Landscape, Point, as_sympy
 from verify.prover.setting import setting
 
-REACHES = (0,) * 10 + (1,) * 30 + (3,) * 20
+MOST_DEPTH = 6
+PLAIN = 16
+REACHES = (0,) * PLAIN + (1,) * 30 + (3,) * 20
+
+
+def searches(goal: Goal) -> list[Callable[[], Claim | None]]:
+    """Ever deeper searches for a derivation, each of which remembers what the others found."""
+    search = Search(Judge(), TACTICS)
+    return [partial(replace(search, depth=depth).prove, goal) for depth in range(1, MOST_DEPTH + 1)]
 
 
 @dataclass
 class Judge:
-    plain: dict[Any, bool] = field(default_factory=dict)
+    verdicts: dict[Any, list[tuple[Steps, bool]]] = field(default_factory=dict)
     doubted: dict[Any, bool] = field(default_factory=dict)
     samples: dict[Any, list[Point]] = field(default_factory=dict)
     forms: dict[Any, Claim | None] = field(default_factory=dict)
 
     def accepts(self, goal: Goal) -> bool:
-        if goal.steps:
-            return replay(goal).proved
-        if goal.key not in self.plain:
-            self.plain[goal.key] = not self.doubts(goal) and replay(goal).proved
-        return self.plain[goal.key]
+        tried = self.verdicts.setdefault(goal.key, [])
+        verdict = next((verdict for steps, verdict in tried if steps == goal.steps), None)
+        if verdict is None:
+            tried.append((goal.steps, verdict := not self.doubts(goal) and replay(goal).proved))
+        return verdict
 
     def doubts(self, goal: Goal) -> bool:
         if goal.key not in self.doubted:
             self.doubted[goal.key] = False
             if not goal.variables(Kind.LAW, Kind.BODY) and not (land := Landscape(goal)).is_costly:
-                self.doubted[goal.key] = any(land.truth(point, 128) is False for point in self._sample(land))
+                points = self._sample(land)
+                self.doubted[goal.key] = any(land.truth(point, 128) is False for point in points) or (
+                    goal.is_strict and any(land.truth(p) is None and land.is_level(p) for p in points[:PLAIN])
+                )
         return self.doubted[goal.key]
 
     def close_calls(self, goal: Goal) -> list[dict[sp.Symbol, sp.Basic]]:
@@ -73,7 +88,7 @@ class Judge:
             draws, points = Draws(land, Random(0)), []
             for turn, draws.reach in enumerate(REACHES if land.variables else (0,)):
                 points += filter(lambda point: point is not None, [draws.point(2 + turn % 4)])
-                if turn > 10 and not points:
+                if turn > PLAIN + 4 and not points:
                     break
             self.samples[key] = points
         return self.samples[key]
@@ -89,5 +104,7 @@ def _plain_logs(expr: sp.Basic, typical: dict[sp.Symbol, sp.Basic]) -> sp.Basic:
     args = [_plain_logs(arg, typical) for arg in expr.args]
     if not isinstance(expr, log_abs):
         return rebuild(expr, args)
-    guesses = dict.fromkeys(args[0].atoms(entry), sp.Rational(1, 10)) | dict.fromkeys(args[0].atoms(size), sp.Integer(3))
+    guesses = dict.fromkeys(args[0].atoms(entry), sp.Rational(1, 10)) | dict.fromkeys(
+        args[0].atoms(size), sp.Integer(3)
+    )
     return sp.log(-args[0] if substitute(args[0], typical | guesses).is_negative else args[0])

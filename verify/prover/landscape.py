@@ -10,9 +10,9 @@ from sympy.logic.boolalg import Boolean
 
 from numeric.balls import compile_ball
 from theorems.search.proof.goal import Goal
-from theorems.vocabulary.core import integral, limit
+from theorems.vocabulary.core import summed
 from theorems.vocabulary.kinds import Kind
-from theorems.vocabulary.node import Law
+from theorems.vocabulary.node import Law, unfold
 
 Point = dict[sp.Symbol, Any]  # rationals as `fmpq`, and vectors as tuples of them
 AGREEMENT = 170  # bits, which is 50 digits
@@ -25,12 +25,13 @@ class Landscape:
         self.variables = list(self.kinds)
         whole = sp.Tuple(goal.statement, *goal.given)
         self.numbers = sorted({fmpq(n.p, n.q) for n in whole.atoms(sp.Rational)})
-        self.is_costly = whole.has(Law, integral, limit)
+        self.has_laws = whole.has(Law)
         self.has_vectors = bool(goal.variables(Kind.PMV, Kind.VECTOR, Kind.MEMBERS))
         # Enough to see a miss as small as any number in the statement.
         self.precision = 256 + 2 * max((n.height_bits() for n in self.numbers), default=0)
         self._statement = compile_ball(goal.statement, self.variables)
         self._hypotheses = [(h, compile_ball(h, self.variables)) for h in goal.given]
+        self.is_costly = self._statement.integrates
 
     def values(self, point: Point) -> list[Any]:
         return [point[x] for x in self.variables]
@@ -38,7 +39,9 @@ class Landscape:
     def broken(self, point: Point) -> Boolean | None:
         """The first hypothesis that is not certain to hold at the point."""
         values = self.values(point)
-        return next((h for h, test in self._hypotheses if not test.holds(values, max_prec=self.precision)), None)
+        return next(
+            (h for h, test in self._hypotheses if not test.holds(values, max_prec=self.precision)), None
+        )
 
     def truth(self, point: Point, precision: int | None = None) -> bool | None:
         return self._statement.holds(self.values(point), max_prec=precision or self.precision)
@@ -62,6 +65,11 @@ class Landscape:
         return value if isinstance(value, fmpq) else middle(value) if isinstance(value, arb) else None
 
     @cached_property
+    def is_nested(self) -> bool:
+        """Whether the work grows faster than the length of the vectors."""
+        return any(total.body.has(summed) for total in unfold(self.goal.statement).atoms(summed))
+
+    @cached_property
     def _margins(self) -> list[sp.Expr]:
         return [_margin(self.goal.statement, relative) for relative in (False, True)]
 
@@ -72,6 +80,10 @@ def middle(ball: arb) -> fmpq | None:
         return None
     mantissa, exponent = ball.mid().man_exp()
     return mantissa * fmpq(2) ** exponent if abs(exponent) < 10_000 else None
+
+
+def length_of(point: Point) -> int:
+    return max((len(value) for value in point.values() if isinstance(value, tuple)), default=2)
 
 
 def as_sympy(value: Any) -> sp.Basic:
@@ -90,7 +102,9 @@ def _margin(condition: Boolean, relative: bool) -> sp.Expr:
             size = sp.Add(*(sp.Abs(term, evaluate=False) for term in terms), evaluate=False)
             gap = sp.Mul(gap, sp.Pow(size, -1, evaluate=False), evaluate=False)
         if isinstance(condition, sp.Eq | sp.Ne):
-            return sp.Mul(1 if isinstance(condition, sp.Ne) else -1, sp.Abs(gap, evaluate=False), evaluate=False)
+            return sp.Mul(
+                1 if isinstance(condition, sp.Ne) else -1, sp.Abs(gap, evaluate=False), evaluate=False
+            )
         return gap
     if isinstance(condition, sp.And | sp.Or):
         # A Piecewise, since sympy's Min and Max insist on comparing their arguments.

@@ -9,7 +9,7 @@ from flint import fmpq
 from theorems.search.proof.goal import Goal
 from theorems.vocabulary.kinds import Kind
 from theorems.vocabulary.node import substitute
-from verify.checker.formulas import EFFORT
+from verify.checker.formulas import EFFORT, all_of
 from verify.prover.draws import normalised
 from verify.prover.landscape import Point
 from verify.prover.setting import setting
@@ -18,14 +18,18 @@ from verify.prover.setting import setting
 def proposals(goal: Goal, length: int, digits: int) -> Iterator[Point]:
     """A point where the statement fails if logarithms and their like may take any value, if there is one."""
     lists = {
-        x: sp.Tuple(*sp.symbols(f"entry:{length}", cls=sp.Dummy)) for x in goal.variables(Kind.PMV, Kind.VECTOR)
+        x: sp.Tuple(*sp.symbols(f"entry:{length}", cls=sp.Dummy))
+        for x in goal.variables(Kind.PMV, Kind.VECTOR)
     }
     pmvs = [lists[p] for p in goal.variables(Kind.PMV)]
     simplex = [sp.And(sp.Eq(sp.Add(*p), 1), *(entry > 0 for entry in p)) for p in pmvs]
     given = [substitute(condition, lists) for condition in (*goal.given, sp.Not(goal.statement))]
-    context = setting(goal.but(sp.false, [*simplex, *given], dict.fromkeys(sum(lists.values(), ()), Kind.REAL)))
+    context = setting(
+        goal.but(sp.false, [*simplex, *given], dict.fromkeys(sum(lists.values(), ()), Kind.REAL))
+    )
     names = frozenset().union(*(fact.names for fact in context.facts))
-    formulas = sorted({*context.facts, *context.world.about(names, context.facts)})
+    lemmas = context.world.about(names, lambda needed: all_of(sorted(needed - context.facts)))
+    formulas = sorted({*context.facts, *lemmas})
     known = {name: (z3.Real if name[0] == "a" else z3.Bool)(name) for f in formulas for name in f.names}
     solver = z3.Tactic("qfnra-nlsat").solver()
     solver.set(rlimit=EFFORT, timeout=2000)

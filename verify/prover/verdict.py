@@ -9,22 +9,23 @@ from typing import Any, TypeVar
 import sympy as sp
 from sympy.logic.boolalg import Boolean
 
+from numeric.validity import doubts_about
 from theorems.claim import Claim, Verdict
 from theorems.deadline import OutOfTime, within
 from theorems.errors import InputError
-from theorems.parser import Problem, read
+from theorems.parser import read
 from theorems.search.proof.goal import Goal
-from theorems.search.proof.search import DEAD_END, Search
-from theorems.search.proof.tactics import TACTICS
+from theorems.search.proof.search import DEAD_END
+from theorems.vocabulary.built import FromFormula
 from theorems.vocabulary.kinds import Kind
 from verify.checker import replay
 from verify.prover.conditions import require_nonempty
 from verify.prover.hunt import Hunt, Witness
-from verify.prover.judge import Judge
+from verify.prover.judge import searches
+from verify.prover.wording import assumptions, cautions, lines
 
 T = TypeVar("T")
-TIME_LIMIT = 30.0
-MOST_DEPTH = 6
+TIMEOUT = 30.0
 ENOUGH_POINTS = 10  # to call a statement supported
 
 
@@ -48,12 +49,15 @@ class Decision:
     notes: tuple[str, ...] = ()
     proof: Claim | None = field(default=None, repr=False)
 
+    def __str__(self) -> str:
+        return "\n".join(lines(self))
+
 
 def prove(
     statement: str | Boolean,
     given: str | Boolean | Iterable[str | Boolean] = (),
     *,
-    time_limit: float = TIME_LIMIT,
+    timeout: float = TIMEOUT,
     seed: int = 0,
 ) -> Decision:
     """Prove the statement wherever its terms are defined and the conditions hold, or refute it.
@@ -63,17 +67,31 @@ def prove(
     >>> prove("exp(x) > 1 + x").witness
     {x: 0}
     """
-    if not 0 < time_limit < 1e6:
-        raise InputError(f"the time limit must be a positive number of seconds below a million, not {time_limit}")
-    clock = _Clock(time_limit)
+    if not 0 < timeout < 1e6:
+        raise InputError(
+            f"the time limit must be a positive number of seconds below a million, not {timeout}"
+        )
+    clock = _Clock(timeout)
     problem = read(statement, given)
     if not isinstance(problem.expr, Boolean) or isinstance(problem.expr, sp.Symbol):
         raise InputError(f"a statement must be a comparison such as kl(p, q) >= 0, not {problem.expr}")
-    require_nonempty(problem, seconds=time_limit / 4)
+    require_nonempty(problem, seconds=timeout / 4)
+    with suppress(OutOfTime):
+        within(
+            timeout / 4,
+            lambda: [doubts_about(law) for law in problem.expr.atoms(FromFormula) if not law.free_symbols],
+        )
     goal = Goal.within(problem, problem.expr)
     hunts = clock.spend(1 / 4, lambda: Hunt.over(goal, seed)) or []
     found = clock.first(_turns(goal, hunts))
-    decision = Decision("undecided", goal.statement, None, goal.domain.kinds, goal.given, notes=tuple(_notes(problem)))
+    decision = Decision(
+        "undecided",
+        goal.statement,
+        None,
+        goal.domain.kinds,
+        assumptions(problem),
+        notes=tuple(cautions(problem)),
+    )
     if isinstance(found, Claim):
         return replace(decision, verdict="proved", cited=replay(found).cited, proof=found)
     if found is not None:
@@ -81,47 +99,44 @@ def prove(
     held, unknown = sum(hunt.held for hunt in hunts), sum(hunt.unknown for hunt in hunts)
     supported = held > unknown and (held >= ENOUGH_POINTS or not any(hunt.land.variables for hunt in hunts))
     notes = [f"It held at {held} point{'s' * (held != 1)}, and could not be evaluated at {unknown}."]
-    notes += [f"The search stopped at its time limit of {time_limit:g} s."] * clock.was_short
-    return replace(decision, verdict="supported" if supported else "undecided", notes=(*decision.notes, *notes))
+    notes += [f"The search stopped at its time limit of {timeout:g} s."] * clock.was_short
+    return replace(
+        decision, verdict="supported" if supported else "undecided", notes=(*decision.notes, *notes)
+    )
 
 
-def find_proof(goal: Goal, *, seconds: float = TIME_LIMIT) -> Claim | None:
+def find_proof(goal: Goal, *, seconds: float = TIMEOUT) -> Claim | None:
     """The goal with steps that the checker has replayed, if they are found in time."""
-    return _Clock(seconds).first((1, work) for work in _searches(goal))
+    return _Clock(seconds).first((1, work) for work in searches(goal))
 
 
-def find_witness(goal: Goal, *, seconds: float = TIME_LIMIT, seed: int = 0) -> Witness | None:
+def find_witness(goal: Goal, *, seconds: float = TIMEOUT, seed: int = 0) -> Witness | None:
     """Values at which the goal's hypotheses certainly hold and its statement certainly fails."""
     clock = _Clock(seconds)
     hunts = clock.spend(1, lambda: Hunt.over(goal, seed)) or []
     return clock.first((1 / 2, work) for work in _stages(hunts))
 
 
-def _searches(goal: Goal) -> list[Callable[[], Claim | None]]:
-    search = Search(Judge(), TACTICS)
-    return [lambda depth=depth: replace(search, depth=depth).prove(goal) for depth in range(1, MOST_DEPTH + 1)]
-
-
 def _stages(hunts: list[Hunt]) -> list[Callable[[], Witness | None]]:
     def over_all(stage: Callable[[Hunt], Witness | None]) -> Callable[[], Witness | None]:
         return lambda: next((found for found in map(stage, hunts) if found is not None), None)
 
-    return list(map(over_all, (Hunt.glance, Hunt.sweep, Hunt.solve, Hunt.optimise, Hunt.lengthen, Hunt.persist)))
+    return list(
+        map(over_all, (Hunt.glance, Hunt.sweep, Hunt.solve, Hunt.optimise, Hunt.lengthen, Hunt.persist))
+    )
 
 
 def _turns(goal: Goal, hunts: list[Hunt]) -> Iterator[tuple[float, Callable[[], Claim | Witness | None]]]:
     """Each piece of work, with the share of the remaining time that it may take."""
     glance, sweep, solve, optimise, lengthen, persist = _stages(hunts)
-    first, second, third, *deeper = _searches(goal)
-    yield from ((0.1, glance), (0.4, first), (0.15, sweep), (0.1, solve), (0.4, second), (0.2, optimise))
+    first, second, third, *deeper = searches(goal)
+    opening = [(0.1, sweep), (0.4, first)]
+    yield from [
+        (0.1, glance),
+        *(reversed(opening) if any(hunt.land.is_costly for hunt in hunts) else opening),
+    ]
+    yield from ((0.1, solve), (0.4, second), (0.2, optimise))
     yield from ((0.4, third), (0.4, lengthen), (0.2, persist), *((1, search) for search in deeper))
-
-
-def _notes(problem: Problem) -> Iterator[str]:
-    kinds = problem.domain.kinds
-    pmvs = [x for x, kind in kinds.items() if kind is Kind.PMV]
-    if pmvs and any(isinstance(x, sp.Symbol) and x.name == "N" and kind is not Kind.PMV for x, kind in kinds.items()):
-        yield f"N is an ordinary variable here, and not the number of outcomes. For that, write len({pmvs[0]})."
 
 
 class _Clock:

@@ -29,8 +29,15 @@ def generalisation(goal: Goal, search: Search) -> Iterator[Steps]:
 def lengths(goal: Goal, search: Search) -> Iterator[Steps]:
     """Where the pmvs are short, each length is a case."""
     for n in map(size, goal.variables(Kind.PMV)[:1]):
-        bounded = any(h.is_Relational and not isinstance(h, sp.Eq) and h.atoms(Term) == h.atoms(size) != set() for h in goal.given)
-        if bounded and not any(isinstance(h, sp.Eq) and h.has(size) for h in goal.given) and search.plainly(goal, n <= 4):
+        bounded = any(
+            h.is_Relational and not isinstance(h, sp.Eq) and h.atoms(Term) == h.atoms(size) != set()
+            for h in goal.given
+        )
+        if (
+            bounded
+            and not any(isinstance(h, sp.Eq) and h.has(size) for h in goal.given)
+            and search.plainly(goal, n <= 4)
+        ):
             yield from search.by_cases(goal, [(sp.Eq(n, k), goal.statement) for k in (2, 3, 4)])
 
 
@@ -85,7 +92,9 @@ class Names:
 
     def lemma(self, statement: Boolean, *more: Boolean) -> Goal:
         """A goal about the new variables, under the hypotheses that can be said of them."""
-        known = [self.hidden(primitive(self.goal, h)) for h in self.goal.given] + list(map(self.hidden, self.facts))
+        known = [self.hidden(primitive(self.goal, h)) for h in self.goal.given] + list(
+            map(self.hidden, self.facts)
+        )
         if is_elementary(statement):
             known = _bearing_on(statement, list(filter(is_elementary, known)))
         else:
@@ -94,7 +103,9 @@ class Names:
         return self.goal.but(statement, [*known, *more, *defined], dict.fromkeys(self.of.values(), Kind.REAL))
 
     def cite(self, proof: Goal) -> Cite:
-        return Cite(proof, **{name.name: term for term, name in self.of.items() if name in proof.domain.kinds})
+        return Cite(
+            proof, **{name.name: term for term, name in self.of.items() if name in proof.domain.kinds}
+        )
 
     def _ranges(self) -> Iterator[Boolean]:
         pmvs = self.goal.variables(Kind.PMV)

@@ -8,6 +8,7 @@ import sympy as sp
 from theorems.vocabulary.node import Node
 
 MOST_DEGREE = 24  # a higher power stays whole, as sympy would write out its coefficients
+_ANY = sp.Dummy()
 
 
 def is_elementary(expr: sp.Basic) -> bool:
@@ -61,7 +62,10 @@ class Mask:
 def factors(expr: sp.Expr) -> tuple[tuple[sp.Expr, int], ...]:
     """Factors with their powers, negative in the denominator. The first is a number."""
     mask = Mask()
-    (above, ups), (below, downs) = map(sp.factor_list, sp.fraction(sp.together(mask.on(expr))))
+    parts = sp.fraction(sp.together(mask.on(expr)))
+    (above, ups), (below, downs) = (
+        sp.factor_list(part, *sp.ordered(part.free_symbols | {_ANY})) for part in parts
+    )
     powers = [*ups, *((factor, -n) for factor, n in downs)]
     return ((above / below, 1), *((mask.off(factor), n) for factor, n in powers))
 

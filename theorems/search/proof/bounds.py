@@ -1,5 +1,6 @@
 """Rational bounds on log, exp, atan, erf, sin and cos, after which a goal is a matter of algebra."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 from itertools import combinations
@@ -8,7 +9,7 @@ import sympy as sp
 
 from theorems import textbook
 from theorems.claim import Cite, Claim, Have, Step
-from theorems.search.proof.algebra import factored, is_elementary, kernels
+from theorems.search.proof.algebra import Mask, factored, is_elementary, kernels
 from theorems.search.proof.goal import Goal
 from theorems.search.proof.search import Search, Steps
 from theorems.search.proof.slopes import rise
@@ -20,11 +21,15 @@ MOST_KERNELS = 6
 
 def tangents(goal: Goal, search: Search) -> Iterator[Steps]:
     """Each logarithm, exponential and power lies on one side of its tangents."""
-    terms = _bounded_terms(goal)
-    ratios = [a / b for a, b in combinations((_tangent_point(term) for term in terms if _is_curved(term)), 2)]
-    plain = [step for term in terms for step in _tangents(term, search, goal)]
-    for steps in (plain, plain + [step for ratio in ratios[:3] for step in _two_tangents(ratio)]):
-        yield from [steps] if steps else []
+    if not (terms := _bounded_terms(goal)):
+        return
+    curved = [term for term in terms if isinstance(term, sp.log | sp.exp) or _is_positive(term, goal, search)]
+    points = [term.args[0] if isinstance(term, sp.log) else term for term in curved]
+    powers = [step for term in curved if term.is_Pow for step in _bernoulli(term, goal, search)]
+    ratios = [a / b for a, b in combinations(points, 2)][:3]
+    options = [*_joined(goal.gap), points, points + ratios] if goal.gap is not None else [points]
+    for chosen in dict.fromkeys(map(tuple, filter(None, options))):
+        yield [*powers, *(Cite(textbook.tangent, x=point**way) for point in chosen for way in (1, -1))]
 
 
 def approximants(goal: Goal, search: Search) -> Iterator[Steps]:
@@ -48,29 +53,39 @@ def _bounded_terms(goal: Goal) -> list[sp.Expr]:
     return terms if len(terms) <= MOST_KERNELS else []
 
 
-def _is_curved(term: sp.Expr) -> bool:
-    return isinstance(term, sp.log | sp.exp | sp.Pow)
+def _is_positive(term: sp.Expr, goal: Goal, search: Search) -> bool:
+    return term.is_Pow and search.plainly(goal, term.base > 0)
 
 
-def _tangent_point(term: sp.Expr) -> sp.Expr:
-    return term.args[0] if isinstance(term, sp.log) else term
+def _bernoulli(power: sp.Pow, goal: Goal, search: Search) -> Iterator[Step]:
+    """For exponents above 1, from 0 to 1, and below 0."""
+    for x, r in (power.args, (power, 1 / power.exp), (1 / power.base, 1 - power.exp)):
+        if search.plainly(goal, r >= 1):
+            yield Cite(textbook.bernoulli, x=x, r=r)
 
 
-def _two_tangents(value: sp.Expr) -> list[Step]:
-    return [Have(sp.Implies(value > 0, _tangent(x)), Cite(textbook.tangent, x=x)) for x in (value, 1 / value)]
+def _joined(gap: sp.Expr) -> Iterator[list[sp.Expr]]:
+    """The arguments of the logarithms, once those with a common factor are joined into one.
 
-
-def _tangent(value: sp.Expr) -> sp.Basic:
-    return substitute(textbook.tangent.statement, {textbook.x: value})
-
-
-def _tangents(term: sp.Expr, search: Search, goal: Goal) -> list[Step]:
-    if term.is_Pow:
-        base, power = term.args
-        for x, r in ((base, power), (term, 1 / power), (1 / base, 1 - power)):
-            if search.plainly(goal, (base > 0) & (r >= 1)):
-                return [Cite(textbook.bernoulli, x=x, r=r), *_two_tangents(base)]
-    return _two_tangents(_tangent_point(term)) if _is_curved(term) else []
+    First the whole factor must be common, and then only one term of it.
+    """
+    mask = Mask()
+    hidden = mask.on(gap)
+    weights = {
+        term.args[0]: hidden.diff(name) for term, name in mask.names.items() if isinstance(term, sp.log)
+    }
+    for split in (lambda weight: [factored(weight)], lambda weight: sp.Add.make_args(sp.expand(weight))):
+        groups: dict[sp.Expr, dict[sp.Expr, sp.Expr]] = defaultdict(dict)
+        for inside, weight in weights.items():
+            for part in split(weight):
+                multiple, common = part.as_content_primitive()
+                sign = -1 if common.could_extract_minus_sign() else 1
+                groups[sign * common][inside] = sign * multiple
+        products = (
+            sp.Mul(*(x ** (n / max(map(abs, group.values()))) for x, n in group.items()))
+            for group in groups.values()
+        )
+        yield [product for product in products if product.free_symbols]
 
 
 def _close_bounds(term: sp.Expr, point: dict[sp.Symbol, sp.Basic] | None, order: int) -> list[Step]:
@@ -98,12 +113,11 @@ def _lemma(name: str, f: sp.Expr, start: int, *why: Step, given: tuple[sp.Basic,
 @cache
 def _logarithm(order: int) -> Claim:
     """Pade approximants lie above the logarithm, and their mirror images below."""
-    remainder = (u - 1) ** (2 * order + 1) / u
-    below = sp.expand(sum(sp.binomial(order, k) * sp.binomial(order + 1, k) * u ** (order - k) for k in range(order + 1)))
-    unknown = sp.symbols(f"c:{order + 2}")
-    above = sum(c * u**k for k, c in enumerate(unknown))
-    slope = sp.expand(above.diff(u) * below - above * below.diff(u) - below**2 / u - remainder)
-    bound = above.subs(sp.solve([*sp.Poly(slope * u, u).coeffs(), above.subs(u, 1)], unknown)) / below
+    below = sum(
+        sp.binomial(order, k) * sp.binomial(order + 1, k + 1) * u ** (order - k) for k in range(order + 1)
+    )
+    product = sp.Poly(below.subs(u, 1 + t) * sum(-((-t) ** k) / k for k in range(1, order + 2)), t)
+    bound = sum(product.nth(k) * (u - 1) ** k for k in range(order + 2)) / below
     lemma = _lemma("a Pade bound of the logarithm", factored(bound) - sp.log(u), 1, given=(u > 0,))
     both = lemma.statement & substitute(lemma.statement, {u: 1 / u})
     return Claim(id=lemma.id, statement=both, given=lemma.given, steps=[Cite(lemma), Cite(lemma, u=1 / u)])
@@ -129,13 +143,21 @@ def _alternating(function: type, terms: int) -> Claim:
         earlier = [Cite(_alternating(sp.cos if odd else sp.sin, terms - (not odd)), u=t)]
     if not odd and terms == 1:
         return Claim(id=name, statement=f >= 0)
-    steps = []
-    for way in (1, -1):
-        g = way * f if odd else f
-        strict = function is not sp.sin or terms > 1
-        argument = rise(sp.Lambda(u, g), sp.S.Zero, u, t, earlier, strict)
-        steps.append(Have(sp.Implies(way * u > 0, g > 0 if strict else g >= 0), *argument))
-    statement = sp.And(*(step.fact for step in steps), sp.Implies(sp.Eq(u, 0), sp.Eq(f, 0)))
+    statement = sp.And(*(sp.Implies(way * u > 0, (way if odd else 1) * f > 0) for way in (1, -1)))
+    if (
+        function is sp.sin and terms == 1
+    ):  # the slope is 0 at times, but sin 2u = 2 sin u cos u makes it strict
+        halves = [
+            Have(sp.Implies(way * u > 0, g >= 0), *rise(sp.Lambda(u, g), sp.S.Zero, u, t, [], strict=False))
+            for way in (1, -1)
+            for g in (way * u - sp.sin(u), way * u + sp.sin(u))
+        ]
+        doubled = Claim(id=name, statement=substitute(statement, {u: 2 * u}), steps=halves)
+        return Claim(id=name, statement=statement, steps=[Cite(doubled, u=u / 2)])
+    steps = [
+        Have(part, *rise(sp.Lambda(u, part.args[1].lhs), sp.S.Zero, u, t, earlier, strict=True))
+        for part in statement.args
+    ]
     return Claim(id=name, statement=statement, steps=steps)
 
 

@@ -58,7 +58,10 @@ class Goal(Claim):
         return [x for x, kind in self.domain.kinds.items() if kind in kinds]
 
     def but(
-        self, statement: Boolean, given: Iterable[Boolean] | None = None, new: Mapping[Any, Kind] | None = None
+        self,
+        statement: Boolean,
+        given: Iterable[Boolean] | None = None,
+        new: Mapping[Any, Kind] | None = None,
     ) -> "Goal":
         """Another statement, under the same hypotheses or those given, perhaps with new variables."""
         hypotheses = self.given if given is None else conjuncts(given)

@@ -22,7 +22,9 @@ MOST_CITED = 8
 def closed_forms(goal: Goal, search: Search) -> Iterator[Steps]:
     """Each integral or expectation gives way to its formula."""
     terms = [term for term in _terms(goal.statement) if unfold(term).has(integral, expected)]
-    if search.depth and (found := list(filter(None, (search.judge.closed_form(goal, term) for term in terms)))):
+    if search.depth and (
+        found := list(filter(None, (search.judge.closed_form(goal, term) for term in terms)))
+    ):
         formulas = {claim.statement.lhs: claim.statement.rhs for claim in found}
         if proof := search.prove(goal.but(substitute(goal.statement, formulas))):
             yield [*map(Cite, found), Cite(proof)]
@@ -77,7 +79,10 @@ def _matched(pattern: sp.Basic, term: sp.Basic, match: Match | None, kinds: dict
         return match if pattern == term else None
     parts = pattern.args
     if isinstance(pattern, Node) and (at := pattern.binding) is not None:
-        parts = [substitute(part, {parts[at]: term.args[at]}) if k in (at - 1, at) else part for k, part in enumerate(parts)]
+        parts = [
+            substitute(part, {parts[at]: term.args[at]}) if k in (at - 1, at) else part
+            for k, part in enumerate(parts)
+        ]
     for part, other in zip(parts, term.args, strict=True):
         match = _matched(part, other, match, kinds)
     return match

@@ -34,9 +34,13 @@ def connectives(goal: Goal, search: Search) -> Iterator[Steps]:
                 yield from _jointly(goal, search, [order(*sides, evaluate=False)])
         case forall() | every() as general:
             x, whole = goal.fresh(general.variable.name), isinstance(general, every)
-            alike = (h.at(x) for h in goal.given if isinstance(h, type(general)) and h.measure == general.measure)
+            alike = (
+                h.at(x) for h in goal.given if isinstance(h, type(general)) and h.measure == general.measure
+            )
             inside = [general.lo <= x, x <= general.hi] if whole else []
-            lemma = goal.but(general.at(x), [*goal.given, *inside, *alike], {x: Kind.INTEGER if whole else Kind.REAL})
+            lemma = goal.but(
+                general.at(x), [*goal.given, *inside, *alike], {x: Kind.INTEGER if whole else Kind.REAL}
+            )
             if proof := search.prove(lemma):
                 yield [Have(general, Cite(proof, **{x.name: general.variable}))]
 
@@ -73,7 +77,11 @@ def solutions(goal: Goal) -> Iterator[tuple[sp.Symbol, tuple[sp.Expr, ...]]]:
     found = [(x, zeros(equation, x)) for equation in equations for x in goal.variables(Kind.REAL)]
     whole = goal.variables(Kind.INTEGER)
     for h in goal.given:
-        if isinstance(h, sp.Eq) and h.lhs != h.rhs and all(side in whole or side.is_Integer for side in h.args):
+        if (
+            isinstance(h, sp.Eq)
+            and h.lhs != h.rhs
+            and all(side in whole or side.is_Integer for side in h.args)
+        ):
             found += [(a, (b,)) for a, b in (h.args, h.args[::-1]) if a in whole]
     return iter(sorted((pair for pair in found if pair[1]), key=lambda pair: sp.count_ops(pair[1])))
 

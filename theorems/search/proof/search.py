@@ -55,7 +55,9 @@ class Search:
         key = goal.key
         if key not in self.proofs and self.failures.get(key, -1) < self.depth and not self.judge.doubts(goal):
             self.failures[key] = self.depth  # at once, so that a goal never waits for itself
-            if proof := next(filter(None, (self.accepted(goal, steps) for steps in self._candidates(goal))), None):
+            if proof := next(
+                filter(None, (self.accepted(goal, steps) for steps in self._candidates(goal))), None
+            ):
                 self.proofs[key] = proof
         return self.proofs.get(key)
 
@@ -81,7 +83,9 @@ class Search:
         """Steps for a goal whose statement comes to another under each of some premises."""
         live = [case for case in cases if not self.plainly(goal, ~case[0])]
         if (proofs := self.prove_all(goal.but(then, [*goal.given, when]) for when, then in live)) is not None:
-            yield [in_case(when, goal.statement, proof) for (when, _), proof in zip(live, proofs, strict=True)]
+            yield [
+                in_case(when, goal.statement, proof) for (when, _), proof in zip(live, proofs, strict=True)
+            ]
 
     def _candidates(self, goal: Goal) -> Iterator[Steps]:
         yield ()

@@ -8,7 +8,7 @@ from sympy.logic.boolalg import Boolean
 
 from theorems import textbook
 from theorems.claim import Cite, Claim, Have, Pointwise
-from theorems.domain import conjuncts, definedness, gather
+from theorems.domain import definedness, gather
 from theorems.search.proof.algebra import (
     coefficients,
     factored,
@@ -49,7 +49,9 @@ def anchored(goal: Goal, search: Search) -> Iterator[Steps]:
                 found += steps
             else:
                 at = sp.Eq(x, anchor, evaluate=False)
-                for steps in search.deeper.by_cases(goal, [(at, goal.statement)] if has_value(anchor) else []):
+                for steps in search.deeper.by_cases(
+                    goal, [(at, goal.statement)] if has_value(anchor) else []
+                ):
                     yield [*found, *steps]
 
 
@@ -58,23 +60,25 @@ def concave(goal: Goal, search: Search) -> Iterator[Steps]:
     if not (search.depth > 1 and is_smooth(goal)):
         return
     for x in sp.ordered(goal.gap.free_symbols):
-        ends, t = _edges(goal, x), goal.fresh("t")
+        edges, t = ends(goal, x, search), goal.fresh("t")
         slope = factored(goal.gap.diff(x))
-        if len(ends) != 2 or search.judge.doubts(goal.but(signed(-slope.diff(x)))):
+        if len(edges) != 2 or search.judge.doubts(goal.but(signed(-slope.diff(x)))):
             continue
-        lo, hi = ends if search.plainly(goal, ends[0] <= x) else ends[::-1]
         steps = []
-        for end, way in ((lo, 1), (hi, -1)):
+        for end, way in zip(edges, (1, -1), strict=True):
             side = _Side(goal, search, x, end, way)
             rising = signed(way * slope)
             before = [*goal.given, rising, signed(way * (t - end), True), signed(way * (x - t), True)]
-            lemmas = [side.base(goal.gap, False), goal.but(substitute(rising, {x: t}), before, {t: Kind.REAL})]
+            lemmas = [
+                side.base(goal.gap, False),
+                goal.but(substitute(rising, {x: t}), before, {t: Kind.REAL}),
+            ]
             if None in lemmas or not (proofs := search.deeper.prove_all(lemmas)):
                 break
             argument = side.argument(goal.gap, *proofs, t, strict=False)
             steps.append(Have(sp.Implies(rising & side.premise, goal.statement), *argument))
         else:
-            for rest in search.deeper.by_cases(goal, [(sp.Eq(x, end), goal.statement) for end in ends]):
+            for rest in search.deeper.by_cases(goal, [(sp.Eq(x, end), goal.statement) for end in edges]):
                 yield [*steps, *rest]
 
 
@@ -97,7 +101,7 @@ class _Side:
 
     @property
     def is_live(self) -> bool:
-        return not self.search.plainly(self.goal, sp.false)
+        return self.premise is not sp.false and not self.search.plainly(self.goal, sp.false)
 
     def options(self) -> list[Iterator[Steps]]:
         """The attempts that a numerical look does not rule out."""
@@ -108,15 +112,15 @@ class _Side:
                 base = self.base(f, self.goal.is_strict and not steep)
                 sloping = self.goal.but(signed(slope, steep), self._between())
                 if base is not None and not doubts(base) and not doubts(sloping):
-                    found.append(self._attempt(f, base, sloping, steep))
-        return found
+                    found.append((len(kernels(slope)), self._attempt(f, base, sloping, steep)))
+        return [attempt for _, attempt in sorted(found, key=lambda pair: pair[0])]
 
     def base(self, f: sp.Expr, strict: bool) -> Goal | None:
         """That the function starts at or above 0."""
         start = self._start(f)
         if isinstance(start, limit):
             start = self.search.judge.normal(self.goal, start)
-        return None if isinstance(start, limit) else self.goal.but(signed(start, strict), self._others())
+        return None if isinstance(start, limit) else self.goal.but(signed(start, strict), self.goal.given)
 
     def argument(self, f: sp.Expr, base: Claim, sloping: Claim, variable: sp.Symbol, strict: bool) -> Steps:
         x, t = self.x, self.goal.fresh("t", [variable])
@@ -160,7 +164,11 @@ class _Side:
         for divisor in dict.fromkeys(varying):
             for scale in (divisor, -divisor):
                 if not self.search.judge.doubts(self.goal.but(signed(scale, True))):
-                    yield sp.Add(*(term / scale for term in sp.Add.make_args(gap))) if scale == 1 else _over(gap, scale)
+                    yield (
+                        sp.Add(*(term / scale for term in sp.Add.make_args(gap)))
+                        if scale == 1
+                        else _over(gap, scale)
+                    )
 
     def _between(self) -> list[Boolean]:
         """The hypotheses that still hold on the way from x to the anchor."""
@@ -168,11 +176,12 @@ class _Side:
         inside = [substitute(self.premise, {self.x: t}), signed(self.way * (self.x - t), True)]
         path = self.goal.but(sp.true, [*self.goal.given, *inside], {t: Kind.REAL})
         free = [h for h in self.goal.given if self.x not in h.free_symbols]
-        kept = (h for h in self.goal.given if h in free or not self.search.judge.doubts(path.but(substitute(h, {self.x: t}))))
+        kept = (
+            h
+            for h in self.goal.given
+            if h in free or not self.search.judge.doubts(path.but(substitute(h, {self.x: t})))
+        )
         return list(kept)
-
-    def _others(self) -> tuple[Boolean, ...]:
-        return self.goal.given
 
 
 def _over(gap: sp.Expr, divisor: sp.Expr) -> sp.Expr:
@@ -185,21 +194,32 @@ def _smoothness(node: sp.Basic) -> Iterator[Boolean]:
     return iter([node.base > 0]) if node.is_Pow and not node.exp.is_Integer else definedness(node)
 
 
-def _edges(goal: Goal, x: sp.Symbol) -> list[sp.Expr]:
-    bounds = (h.lhs - h.rhs for h in conjuncts(goal.given) if h.is_Relational and is_elementary(h))
-    return list(dict.fromkeys(zero for bound in bounds for zero in zeros(bound, x)))
+def ends(goal: Goal, x: sp.Symbol, search: Search) -> list[sp.Expr]:
+    """The greatest lower bound that the hypotheses put on x and then the least upper one, if there are any."""
+
+    def seems(value: sp.Expr) -> bool:
+        return not search.judge.doubts(goal.but(signed(value)))
+
+    bounds = (h.lhs - h.rhs for h in goal.given if h.is_Relational and is_elementary(h))
+    edges, found = dict.fromkeys(zero for bound in bounds for zero in zeros(bound, x)), []
+    for way in (1, -1):
+        behind = [edge for edge in edges if seems(way * (x - edge))]
+        found += [edge for edge in behind if all(seems(way * (edge - other)) for other in behind)][:1]
+    return found
 
 
 def _anchors(goal: Goal, search: Search) -> list[tuple[sp.Symbol, sp.Expr]]:
     """Each variable with each of its notable values; first those at which the two sides are equal."""
     gap, found = goal.gap, []
     for x in sp.ordered(gap.free_symbols & set(goal.variables(Kind.REAL, Kind.INTEGER))):
-        ends = (sp.oo, -sp.oo) if search.depth > 1 else ()
-        found += [(x, anchor) for anchor in dict.fromkeys(chain(landmarks(gap, x), _edges(goal, x), ends))]
+        far = (sp.oo, -sp.oo) if search.depth > 1 else ()
+        found += [
+            (x, anchor) for anchor in dict.fromkeys(chain(landmarks(gap, x), ends(goal, x, search), far))
+        ]
 
     def rank(pair: tuple[sp.Symbol, sp.Expr]) -> tuple[bool, ...]:
         value = substitute(gap, dict([pair])) if has_value(pair[1]) else sp.nan
         tight = has_value(value) and not search.judge.doubts(goal.but(sp.Eq(value, 0, evaluate=False)))
-        return not tight, not has_value(value), sum(pair[0] in k.free_symbols for k in kernels(gap))
+        return not tight, not has_value(value), len(kernels(gap.diff(pair[0])))
 
     return sorted(found, key=rank)

@@ -39,7 +39,9 @@ def equality(goal: Goal, search: Search) -> Iterator[Steps]:
                 for gap in (fact.lhs - fact.rhs, fact.rhs - fact.lhs):
                     if not search.judge.doubts(bound := goal.but(signed(gap), others)):
                         for statement in forms(bound, search):
-                            yield from _Combination(bound, search, statement.gts - statement.lts).steps(True, goal.statement)
+                            yield from _Combination(bound, search, statement.gts - statement.lts).steps(
+                                True, goal.statement
+                            )
 
 
 def tangent_plane(goal: Goal, search: Search) -> Iterator[Steps]:
@@ -57,7 +59,7 @@ def tangent_plane(goal: Goal, search: Search) -> Iterator[Steps]:
         names = Names(goal, search, statement, totals)
         gap = names.hidden(statement.gts - statement.lts)
         bounds = [(total, root) for total in totals for root in zeros(gap, names.of[total])]
-        for total, root in sorted(bounds, key=lambda pair: sp.count_ops(pair[1])):
+        for total, root in sorted(bounds, key=lambda pair: (pair[1].has(sp.exp), sp.count_ops(pair[1]))):
             plane = root + sum(root.diff(name) * (other - name) for other, name in names.of.items())
             for way in (1, -1):
                 lemma = names.lemma(signed(way * (total - plane), goal.is_strict))
@@ -84,9 +86,18 @@ class _Combination:
         self.goal, self.search, self.gap, self.i = goal, search, gap, goal.fresh("i")
         self.totals = outermost(gap, (summed,))
         self.pmvs = goal.variables(Kind.PMV)
-        self.singled = list(sp.ordered({term.index for term in gap.atoms(entry) if not term.index.has(self.i)} | {
-            side for case in gap.atoms(sp.Eq) if self.i in case.args for side in case.args if side != self.i
-        }))
+        self.singled = list(
+            sp.ordered(
+                {term.index for term in gap.atoms(entry) if not term.index.has(self.i)}
+                | {
+                    side
+                    for case in gap.atoms(sp.Eq)
+                    if self.i in case.args
+                    for side in case.args
+                    if side != self.i
+                }
+            )
+        )
 
     def steps(self, strict: bool, conclusion: Boolean | None = None) -> Iterator[Steps]:
         weights = _weights(self.gap, self.totals) if self.totals else None
@@ -96,7 +107,12 @@ class _Combination:
         pairs = list(zip(weights[1:], self.totals, strict=True))
         body = sp.Add(*(weight * total.body for weight, total in pairs))
         general = [primitive(self.goal, h) for h in self.goal.given if isinstance(h, every | same)]
-        local = [part.at(i) for h in general for part in sp.And.make_args(h) if isinstance(part, every) and part.args[2:] == (lo, hi)]
+        local = [
+            part.at(i)
+            for h in general
+            for part in sp.And.make_args(h)
+            if isinstance(part, every) and part.args[2:] == (lo, hi)
+        ]
         plain = [h for h in self.goal.given if not unfold(h).has(Aggregate, every)]
         at = self.goal.but(sp.true, [*plain, lo <= i, i <= hi, *local], {i: Kind.INTEGER})
         for spread in dict.fromkeys(self._spreads(body, constant, hi - lo + 1)):
@@ -112,7 +128,11 @@ class _Combination:
     def _by_ties(self, at: Goal, whole: sp.Expr, term: sp.Expr, conclusion: Boolean) -> Iterator[Steps]:
         """Terms that are 0 only at a tie give a sum that is 0 only if every term ties."""
         entries = [entry(p, self.i) for p in self.pmvs]
-        ties = [*combinations(entries, 2), *((p, 1 / size(self.pmvs[0])) for p in entries), *((self.i, k) for k in self.singled)]
+        ties = [
+            *combinations(entries, 2),
+            *((p, 1 / size(self.pmvs[0])) for p in entries),
+            *((self.i, k) for k in self.singled),
+        ]
         named = (term.index for h in self.goal.given for term in h.atoms(entry))
         indices = {0, 1, *self.singled, *(k for k in named if k.free_symbols <= set(self.goal.domain.kinds))}
         for tie in ties:
@@ -136,9 +156,13 @@ class _Combination:
         """Lagrange's multipliers, which level the term where the pmvs agree or are uniform."""
         yield sp.S.Zero
         names = [sp.Dummy(positive=True) for _ in entries]
-        curved = substitute(body, dict.fromkeys(body.atoms(sp.Abs), sp.S.Zero) | dict(zip(entries, names, strict=True)))
+        curved = substitute(
+            body, dict.fromkeys(body.atoms(sp.Abs), sp.S.Zero) | dict(zip(entries, names, strict=True))
+        )
         for centre in [*entries[-1:], 1 / n] if not curved.has(sp.Piecewise) else ():
             slopes = [substitute(curved.diff(name), dict.fromkeys(names, centre)) for name in names]
-            moved = [(factored(slope), p - centre) for slope, p in zip(slopes, entries, strict=True) if p != centre]
+            moved = [
+                (factored(slope), p - centre) for slope, p in zip(slopes, entries, strict=True) if p != centre
+            ]
             if all(has_value(slope) and self.i not in slope.free_symbols for slope, _ in moved):
                 yield -sp.Add(*(slope * move for slope, move in moved))

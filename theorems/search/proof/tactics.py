@@ -16,6 +16,7 @@ TACTICS = (
     abstraction.lengths,
     abstraction.generalisation,
     rewriting.by_factors,
+    rewriting.extremes,
     rewriting.logarithms,
     slopes.anchored,
     bounds.approximants,

@@ -1,0 +1,57 @@
+"""`scoreproof prove`."""
+
+import sys
+from typing import Any
+
+import click
+
+from verify.cli._output import working
+from verify.cli._shared import (
+    EXIT_CODES,
+    TAKES_EXPRESSION,
+    given_option,
+    json_option,
+    print_json,
+    seed_option,
+)
+
+
+@click.command(context_settings=TAKES_EXPRESSION)
+@click.argument("statement")
+@given_option
+@click.option("--timeout", type=float, default=30, show_default=True, help="Seconds before giving up.")
+@seed_option
+@json_option
+def command(statement: str, given: tuple[str, ...], timeout: float, seed: int, as_json: bool) -> None:
+    """Prove a statement, or refute it with a counterexample.
+
+    The statement is taken wherever its terms are defined. A pmv has any length, which is len(p).
+
+    \b
+    Examples:
+      scoreproof prove "entropy(p) <= log(len(p))"
+      scoreproof prove "kl(p, q) > 0" --given "p != q"
+    """
+    from verify.prover import prove
+
+    with working("Searching"):
+        decision = prove(statement, given, timeout=timeout, seed=seed)
+    if as_json:
+        witness = decision.witness
+        print_json(
+            {
+                "verdict": decision.verdict,
+                "witness": None
+                if witness is None
+                else {x.name: _listed(value) for x, value in witness.items()},
+                "variables": {str(x): kind.name.lower() for x, kind in decision.variables.items()},
+                **{name: getattr(decision, name) for name in ("statement", "assumed", "cited", "notes")},
+            }
+        )
+    else:
+        click.echo(decision)
+    sys.exit(EXIT_CODES[decision.verdict])
+
+
+def _listed(value: Any) -> Any:
+    return list(map(_listed, value)) if hasattr(value, "__iter__") else str(value)
