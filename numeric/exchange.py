@@ -82,8 +82,8 @@ def pareto_exchange(
 def _floats(given: object, name: str) -> np.ndarray:
     """Narrow floats keep their type, which tells how they were rounded."""
     try:
-        array = np.ma.asarray(given)
-        return (array if array.dtype in (np.float16, np.float32) else array.astype(float)).filled(np.nan)
+        array: np.ma.MaskedArray = np.ma.asarray(given)
+        return np.ma.filled(array if array.dtype in (np.float16, np.float32) else array.astype(float), np.nan)
     except (TypeError, ValueError) as error:
         raise InputError(f"{name} must be an array of numbers: {error}") from None
 

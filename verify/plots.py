@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from numeric.simulation import Radius, Simulation
 
 MAX_MARKS = 2000
+BELOW: Any = "outside lower center"  # missing from matplotlib's annotations
 
 
 def plot_comparison(result: "Comparison") -> "Figure":
@@ -37,7 +38,7 @@ def plot_comparison(result: "Comparison") -> "Figure":
         axes.set_xlabel("row")
         axes.locator_params(axis="x", integer=True)
         axes.grid(alpha=0.3)
-    figure.legend(handles, labels, loc="outside lower center", ncols=4, frameon=False)
+    figure.legend(handles, labels, loc=BELOW, ncols=4, frameon=False)
     return figure
 
 
@@ -46,7 +47,7 @@ def plot_simulation(result: "Simulation") -> "Figure":
     columns = min(3, len(result.radii))
     rows = -(-len(result.radii) // columns)
     figure = new_figure(max(8, 4 * columns), 0.8 + 3.4 * rows)
-    legend = {}
+    legend: dict[str, Any] = {}
     for place, radius in enumerate(result.radii, 1):
         axes = figure.add_subplot(rows, columns, place)
         _plot_radius(axes, radius)
@@ -54,9 +55,7 @@ def plot_simulation(result: "Simulation") -> "Figure":
     figure.suptitle(
         f"Running mean of {result.score}: {result.trajectories:,} trajectories, d = {result.dimension}"
     )
-    figure.legend(
-        legend.values(), legend.keys(), loc="outside lower center", ncols=5, frameon=False, fontsize="small"
-    )
+    figure.legend(legend.values(), legend.keys(), loc=BELOW, ncols=5, frameon=False, fontsize="small")
     return figure
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import sympy as sp
@@ -15,7 +15,7 @@ from theorems.parser import read
 from theorems.vocabulary import Normal, cdf, entry
 from theorems.vocabulary.node import substitute
 
-Map = str | sp.Basic | Callable[[np.ndarray], np.ndarray]
+Map: TypeAlias = str | sp.Basic | Callable[[np.ndarray], np.ndarray]
 
 # The paper draws its matrix at random. The honest predictor's scores are the same for every f.
 DEFAULT_MAP = "0.9*x"
@@ -77,8 +77,9 @@ def constants(source: Any, role: str) -> list[sp.Expr]:
 
 
 def _items(source: Any) -> list[Any]:
-    expr = read(source).expr
-    return list(expr) if isinstance(expr, sp.Tuple) else [expr]
+    """One item or a list, whose brackets may be left out."""
+    items = list(read(f"[{source}]" if isinstance(source, str) else [source]).expr)
+    return list(items[0]) if len(items) == 1 and isinstance(items[0], sp.Tuple) else items
 
 
 def _formulas(source: Map) -> list[Any]:

@@ -47,6 +47,15 @@ def test_simulate_as_json():
     assert float(radius["limit"]) == pytest.approx(-1.4906513703)
 
 
+@pytest.mark.parametrize(
+    ("options", "radii"),
+    [((), [0.01, 0.1, 1]), (("--eps", "[1/2, 1]"), [0.5, 1]), (("--eps", "2", "--eps", "0,1"), [2, 0, 1])],
+)
+def test_radii(options, radii):
+    done = run("simulate", "--f", "-x[1], x[0]", "--model", "0", "--trajectories", "2", *options, "--json")
+    assert [radius["eps"] for radius in json.loads(done.stdout)["radii"]] == radii
+
+
 @pytest.mark.parametrize("command", COMMANDS)
 def test_a_plot_is_written_only_on_request(command, folder):
     assert "--plot" in run(*command).stdout

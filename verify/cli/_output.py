@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import fields, is_dataclass
 from itertools import zip_longest
@@ -11,13 +11,21 @@ from typing import Any
 
 import click
 
-PLOT_HINT = "Add --plot FILE.png to draw the running scores."
+from verify.cli._shared import print_json
 
 plot_option = click.option(
     "--plot",
     type=click.Path(dir_okay=False, path_type=Path),
     help="Write the plots to a .png, .svg or .pdf file.",
 )
+
+
+def print_result(result: Any, describe: Callable[[Any], None], plot: Path | None, as_json: bool) -> None:
+    if as_json:
+        print_json(json_fields(result))
+    else:
+        describe(result)
+        click.echo(f"\nWrote {plot}." if plot else "\nAdd --plot FILE.png to draw the running scores.")
 
 
 def json_fields(value: Any) -> Any:

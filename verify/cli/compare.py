@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from verify.cli._output import PLOT_HINT, json_fields, plot_option, print_table, working
-from verify.cli._shared import json_option, print_json
+from verify.cli._output import plot_option, print_result, print_table, working
+from verify.cli._shared import json_option
 
 if TYPE_CHECKING:
     from numeric.exchange import Comparison
@@ -49,11 +49,7 @@ def command(file: Path, forecasters: str | None, plot: Path | None, as_json: boo
         result = pareto_exchange(file, forecasters=forecasters.split(",") if forecasters else None)
         if plot:
             save_figure(plot_comparison(result), plot)
-    if as_json:
-        print_json(json_fields(result))
-    else:
-        _describe(result)
-        click.echo(f"\nWrote {plot}." if plot else f"\n{PLOT_HINT}")
+    print_result(result, _describe, plot, as_json)
 
 
 def _describe(result: "Comparison") -> None:

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from verify.cli._output import PLOT_HINT, json_fields, plot_option, print_table
-from verify.cli._shared import json_option, print_json, seed_option
+from verify.cli._output import plot_option, print_result, print_table
+from verify.cli._shared import json_option, seed_option
 
 if TYPE_CHECKING:
     from numeric.simulation import Simulation
@@ -59,11 +59,7 @@ def command(eps: tuple[str, ...], plot: Path | None, as_json: bool, **options: A
         result = simulate(eps=",".join(eps), progress=bar.update, **options)
     if plot:
         save_figure(plot_simulation(result), plot)
-    if as_json:
-        print_json(json_fields(result))
-    else:
-        _describe(result)
-        click.echo(f"\nWrote {plot}." if plot else f"\n{PLOT_HINT}")
+    print_result(result, _describe, plot, as_json)
 
 
 def _describe(result: "Simulation") -> None:
