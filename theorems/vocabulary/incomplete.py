@@ -94,6 +94,8 @@ class cauchy_log(Partial):
 
     @classmethod
     def eval(cls, t: Expr) -> Expr | None:
+        if t.could_extract_minus_sign():
+            return 2 * pi * log(2) - cls(-t)
         return pi * log(2) if t == 0 else None
 
     def weight(self, t: Expr) -> Expr:
@@ -146,10 +148,23 @@ def shifted(call: Expr, at: int, way: int) -> Expr:
     return neighbour - way * rise
 
 
-def mirrored(call: Expr) -> Expr:
-    """The incomplete beta function that adds up to 1 with this one."""
-    a, b, x = call.args
-    return beta_i(b, a, 1 - x)
+def towards(call: Expr, goal: Expr, may_mirror: bool = True) -> Expr | None:
+    """The call after one reflection or recurrence that leads to the goal, if there is one. Both must exist."""
+    if isinstance(call, sp.atan) and (product := sp.cancel(call.args[0] * goal.args[0])) in (1, -1):
+        return sp.sign(call.args[0], evaluate=False) * pi / 2 - product * goal
+    if type(call) not in ORDERS:
+        return None
+    gaps = [sp.cancel(new - old) for new, old in zip(goal.args, call.args, strict=True)]
+    steps = {at: gap for at, gap in enumerate(gaps) if gap != 0}
+    if all(
+        at in ORDERS[type(call)] and gap.is_Integer and abs(gap) <= MAX_SHIFT for at, gap in steps.items()
+    ):
+        return next((shifted(call, at, 1 if gap > 0 else -1) for at, gap in steps.items()), goal)
+    if may_mirror and isinstance(call, beta_i):
+        a, b, x = call.args
+        mirrored = towards(beta_i(b, a, 1 - x), goal, may_mirror=False)
+        return None if mirrored is None else 1 - mirrored
+    return None
 
 
 def simpler(call: Expr) -> Expr:
@@ -168,10 +183,15 @@ def simpler(call: Expr) -> Expr:
         case beta_i(args=(S.One, b, x)):
             return 1 - (1 - x) ** b
         case beta_i(args=(S.Half, S.Half, x)):
-            return 2 * sp.asin(sqrt(x)) / pi
-        case gamma(args=(x,)) if not x.is_number:  # Legendre's duplication formula
-            z = sp.expand(x / 2)
-            if all(term.as_coeff_Mul()[0].is_Integer for term in sp.Add.make_args(z.as_coeff_Add()[1])):
-                return 2 ** (2 * z - 1) * gamma(z) * gamma(z + S.Half) / sqrt(pi)
+            return sp.Piecewise((1, sp.Eq(x, 1)), (2 * sp.atan(sqrt(x / (1 - x))) / pi, True))
     lowerable = (at for at in ORDERS.get(type(call), ()) if call.args[at].is_Rational)
     return next((shifted(call, at, -1) for at in lowerable if 1 < call.args[at] <= MAX_SHIFT), call)
+
+
+def halved(call: Expr) -> Expr:
+    """Legendre's duplication formula, for a gamma function whose variables all have even coefficients."""
+    if isinstance(call, gamma) and not call.is_number:
+        z = sp.expand(call.args[0] / 2)
+        if all(term.as_coeff_Mul()[0].is_Integer for term in sp.Add.make_args(z.as_coeff_Add()[1])):
+            return 2 ** (2 * z - 1) * gamma(z) * gamma(z + S.Half) / sqrt(pi)
+    return call

@@ -102,10 +102,15 @@ def _pieces(context: Context, whole: Binder, ends: list[Expr]) -> Iterator[tuple
         for end in (lo, hi):
             context.require_sound(end)
         context.require(len(bounds) < 2 or sp.Lt(lo, hi, evaluate=False))
-        inside = anywhere.assume(*bounds)
-        try:
-            yield inside, x, _chosen(inside, body)
-        except Split as split:
-            if x in split.condition.free_symbols:
-                raise Unproved(f"{split.condition} may change between {lo} and {hi}") from None
+        yield _throughout(anywhere.assume(*bounds), x, body)
+
+
+def _throughout(inside: Context, x: sp.Symbol, body: Expr) -> tuple[Context, sp.Symbol, Expr]:
+    try:
+        return inside, x, _chosen(inside, body)
+    except Split as split:
+        if x not in split.condition.free_symbols:
             raise
+        truth = inside.proves(split.condition)
+        inside.require(truth or sp.Not(split.condition))
+        return _throughout(inside.case(split.condition, truth), x, body)

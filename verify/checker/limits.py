@@ -18,7 +18,7 @@ from theorems.vocabulary.logic import finite
 from theorems.vocabulary.node import substitute
 from theorems.vocabulary.special import beta_i, gamma_p
 from verify.checker import calculus, normal, special
-from verify.checker.series import LOG_X, ONE, Imprecise, Series, Sign, X, exp_of, growth, log_of, times
+from verify.checker.series import LOG_X, ONE, Imprecise, Order, Series, Sign, X, exp_of, growth, log_of, times
 from verify.checker.world import Split, Unproved
 
 if TYPE_CHECKING:
@@ -26,6 +26,10 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 MOST_TERMS = 4
+
+
+class Undefined(Unproved):
+    """A function has no real value near the point."""
 
 
 class big_o(sp.Function):
@@ -80,11 +84,16 @@ class Approach:
         """0 if the body is integrable near the point, and otherwise the sign of its infinite integral."""
         width = times(ONE, X, 1 if self.point in (oo, -oo) else -1)
 
+        def integrable(order: Order) -> bool:
+            return growth(times(times(order, width), LOG_X, 2), self.sign) <= 0
+
         def compared(series: Series) -> int:
             if width != X and series.is_plainly_bounded:
                 return 0
+            if not series.terms and all(map(integrable, series.errors)):
+                return 0
             c, order, _ = series.leading(self.sign)
-            if c == 0 or growth(times(times(order, width), LOG_X, 2), self.sign) <= 0:
+            if c == 0 or integrable(order):
                 return 0
             if growth(times(times(order, width), LOG_X), self.sign) < 0:
                 raise Unproved(f"{body} is too near the edge of integrability")
@@ -94,7 +103,7 @@ class Approach:
 
     def read(self, body: Expr, ask: Callable[[Series], T]) -> T:
         """Ask something of the body's series, which is lengthened until it can answer."""
-        for self.length in range(1, MOST_TERMS + 1):  # noqa: B020
+        for self.length in range(1, MOST_TERMS + 1):
             self.known = {}
             with suppress(Imprecise):
                 return ask(self.series(body))
@@ -122,7 +131,7 @@ class Approach:
             raise Unproved(f"no case of {expr} applies")
         match expr:
             case big_o(args=(u,)):
-                return Series({}, self.series(u).orders)
+                return Series({}, frozenset([self.series(u).leading(self.sign)[1]]))
             case exp(args=(u,)):
                 return self._exp(self.series(u))
             case log(args=(u,)):
@@ -144,10 +153,10 @@ class Approach:
             raise Unproved(f"{condition} is not known to settle near {self.point}")
         return bool(condition)
 
-    def _positive(self, u: Expr) -> tuple[Expr, frozenset, Series]:
+    def _positive(self, u: Expr) -> tuple[Expr, Order, Series]:
         c, order, rest = self.series(u).leading(self.sign)
         if self.sign(c) <= 0:
-            raise Unproved(f"{u} is not positive near {self.point}")
+            raise Undefined(f"{u} is not positive near {self.point}")
         return c, order, rest
 
     def _taylor(self, function: Callable[[Expr], Expr], small: Series) -> Series:
@@ -202,7 +211,7 @@ def _at_edge(call: Expr, edge: Expr, length: int) -> Expr:
     """How a function behaves as its last argument tends to an end of its interval."""
 
     def power_series(coefficient: Callable[[int], Expr], u: Expr, start: int = 0) -> Expr:
-        return sp.Add(*(coefficient(k) * (-u) ** k for k in range(start, length))) + big_o(u**length)
+        return sp.Add(*(coefficient(k) * (-u) ** k for k in range(start, length))) + big_o(u) ** length
 
     match call, edge:
         case Partial(args=(*_, u)), _:
@@ -220,6 +229,8 @@ def _at_edge(call: Expr, edge: Expr, length: int) -> Expr:
             return 1 - u ** (a - 1) * exp(-u) / gamma(a) * (1 + big_o(1 / u))
         case sp.uppergamma(args=(a, u)), S.Infinity:
             return u ** (a - 1) * exp(-u) * (1 + big_o(1 / u))
+        case sp.uppergamma(args=(a, u)), _:
+            return gamma(a) * (1 - gamma_p(a, u))
         case sp.expint(args=(_, u)), S.Zero:
             return -S.EulerGamma - log(u) - power_series(lambda k: 1 / (k * sp.factorial(k)), u, 1)
         case sp.expint(args=(_, u)), _:

@@ -1,5 +1,6 @@
 """All that the checker knows about each function: where it has a value, where it is smooth, its range."""
 
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 import sympy as sp
@@ -9,7 +10,8 @@ from sympy.logic.boolalg import Boolean
 from theorems.domain import definedness
 from theorems.vocabulary.core import entry, size
 from theorems.vocabulary.distribution import box_mass, cdf, coordinate, mass, pdf
-from theorems.vocabulary.incomplete import MAX_SHIFT, ORDERS, Partial, mirrored, shifted, simpler, standard
+from theorems.vocabulary.incomplete import MAX_SHIFT, Partial, halved, simpler, standard, towards
+from theorems.vocabulary.logic import finite
 from theorems.vocabulary.neighbourhoods import distance, offset
 from theorems.vocabulary.special import beta_i, gamma_p, gamma_q
 from verify.checker.world import Unproved
@@ -123,16 +125,27 @@ def interior(term: sp.Expr, x: sp.Symbol) -> Boolean:
     return _inside(term, x)
 
 
-def aligned(context: "Context", relation: Boolean) -> Boolean:
-    return relation
-
-
 def rewrite(context: "Context", term: sp.Expr) -> sp.Expr | None:
-    """An equal term in more basic functions, if there is one. Its arguments are in normal form."""
-    for rule in (lambda call: standard(call, deep=False), simpler, _circular):
+    """An equal term in more basic functions, if there is one. Its arguments are in normal form.
+
+    Of the calls that recurrences relate, the first that was met stands for all.
+    """
+    for rule in (lambda call: standard(call, deep=False), simpler, halved, _circular):
         if (other := rule(term)) != term:
             return other
-    return _through_relative(context, term)
+    if isinstance(term, sp.uppergamma) and context.proves(term.args[0] > 0):
+        return sp.gamma(term.args[0]) * gamma_q(*term.args)
+    earlier = takewhile(term.__ne__, (atom.meaning for atom in context.world.atoms.values()))
+    for relative in [
+        call for call in earlier if call.func == term.func and call.free_symbols <= context.scope
+    ]:
+        if (other := towards(term, relative)) is not None and context.proves(_exists(relative)):
+            return other
+    return None
+
+
+def _exists(call: sp.Expr) -> Boolean:
+    return sp.And(*map(finite, call.args), domain(call))
 
 
 def _circular(term: sp.Expr) -> sp.Expr:
@@ -142,26 +155,6 @@ def _circular(term: sp.Expr) -> sp.Expr:
         case sp.sin(args=(u,)) | sp.cos(args=(u,)) if all(abs(n) <= MAX_SHIFT for n in u.atoms(sp.Rational)):
             return sp.expand_trig(term, deep=False)
     return term
-
-
-def _through_relative(context: "Context", term: sp.Expr) -> sp.Expr | None:
-    """One step of a recurrence towards the first call met so far that it leads to, and that exists here."""
-    if type(term) not in ORDERS:
-        return None
-    forms = [term, mirrored(term)] if isinstance(term, beta_i) else [term]
-    for relative in [atom.meaning for atom in context.world.atoms.values() if atom.meaning.func == term.func]:
-        if relative == term:
-            break
-        for form in forms if relative.free_symbols <= context.scope else ():
-            gaps = [sp.cancel(new - old) for new, old in zip(relative.args, form.args, strict=True)]
-            steps = {at: gap for at, gap in enumerate(gaps) if gap != 0}
-            near = all(
-                at in ORDERS[type(term)] and g.is_Integer and abs(g) <= MAX_SHIFT for at, g in steps.items()
-            )
-            if near and context.proves(domain(relative)):
-                value = next((shifted(form, at, int(sp.sign(gap))) for at, gap in steps.items()), relative)
-                return value if form is term else 1 - value
-    return None
 
 
 def facts(term: sp.Expr) -> Boolean:
@@ -179,7 +172,11 @@ def facts(term: sp.Expr) -> Boolean:
             return sp.Le(term - u, 0, evaluate=False) & sp.Gt(term - u, -1, evaluate=False)
         case sp.ceiling(args=(u,)):
             return sp.Ge(term - u, 0, evaluate=False) & sp.Lt(term - u, 1, evaluate=False)
-        case cdf() | mass() | box_mass() | gamma_p() | beta_i():
+        case gamma_p(args=(_, u)):
+            return (term < 1) & _signed_like(term, u)
+        case beta_i(args=(_, _, u)):
+            return _signed_like(term, u) & _signed_like(1 - term, 1 - u)
+        case cdf() | mass() | box_mass():
             return (term >= 0) & (term <= 1)
         case pdf() | distance():
             return term >= 0

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import combinations
+from typing import NamedTuple
 
 import sympy as sp
 from sympy import Expr, oo
@@ -21,7 +22,21 @@ def closed_form(term: sp.Basic, *, proved_only: bool) -> Expr | None:
     >>> closed_form(parse("crps(Laplace(0, 1), y)"), proved_only=False)
     Abs(y) - 3/4 + exp(-Abs(y))
     """
-    return _Lookup(proved_only).crps(*term.args) if isinstance(term, v.crps) else None
+    found = look_up(term)
+    if found is None or (proved_only and any(claim.expected != "proved" for claim in found.claims)):
+        return None
+    return found.formula
+
+
+class Found(NamedTuple):
+    formula: Expr
+    claims: list[Claim]  # those that the formula is put together from
+
+
+def look_up(term: sp.Basic) -> Found | None:
+    lookup = _Lookup()
+    formula = lookup.crps(*term.args) if isinstance(term, v.crps) else None
+    return None if formula is None else Found(formula, lookup.used)
 
 
 def stored_claims() -> list[Claim]:
@@ -30,19 +45,20 @@ def stored_claims() -> list[Claim]:
 
 
 class _Lookup:
-    def __init__(self, proved_only: bool) -> None:
-        self.proved_only = proved_only
+    def __init__(self) -> None:
+        self.used: list[Claim] = []
 
     def crps(self, law: Law, y: Expr) -> Expr | None:
         if isinstance(law, v.Truncated | v.Censored) and law.support == (-oo, oo):
             return self.crps(law.law, y)
         if name_of(law) in formulas():
             claim = stored_claim(name_of(law))
-            if self.proved_only and claim.expected != "proved":
-                return None
-            return specialise(claim.statement.rhs, dict(_matched(claim.statement.lhs, v.crps(law, y))))
-        if self.proved_only:
-            return None
+            self.used.append(claim)
+            term, formula = claim.statement.args
+            if claim.given:
+                formula = v.when(sp.And(*claim.given), formula, term.definition())
+            return specialise(formula, dict(_matched(term, v.crps(law, y))))
+        self.used.append(Claim(id="x", statement=sp.false, expected="supported"))
         if isinstance(law, v.Affine):
             standard = self.crps(law.law, (y - law.shift) / law.scale)
             return None if standard is None else abs(law.scale) * standard

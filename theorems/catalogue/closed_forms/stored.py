@@ -1,21 +1,39 @@
 """Each stored formula as a claim, built when it is first asked for."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache, partial
+from typing import Any
 
 import sympy as sp
 from sympy import Expr, oo
+from sympy.logic.boolalg import Boolean
 
 from theorems import vocabulary as v
 from theorems.catalogue.closed_forms import families, windows
-from theorems.claim import Claim
+from theorems.claim import Claim, Step
 from theorems.vocabulary.node import Law
 
 y, a, b, shift, scale = sp.symbols("y a b shift scale")
 
 # The claims that the checker does not prove, with the step that each lacks.
-UNPROVED: dict[str, str] = {}
+UNPROVED = {
+    "crps-poisson": "the series of the Bessel functions for the mean distance between two draws",
+    "crps-negative-binomial": "the hypergeometric series for the mean distance between two draws",
+    "crps-binomial": "the integral of a step function as a sum, and the binomial CDF as a beta integral",
+    "crps-hypergeometric": "the integral of a step function as a sum",
+    "crps-ensemble": "the exchange of the integral with a double sum of any length",
+    "crps-weighted-ensemble": "the exchange of the integral with a double sum of any length",
+}
+UNPROVED |= {
+    f"crps-{w}-student-t{s}": "todo" for w in ("truncated", "censored") for s in ("", "-below", "-above")
+}
+UNPROVED |= {
+    f"crps-{w}-{f}{s}": "todo"
+    for w in ("truncated", "censored")
+    for f in ("normal", "logistic")
+    for s in ("", "-above")
+}
 
 
 def name_of(law: Law) -> str:
@@ -57,11 +75,44 @@ def formulas() -> dict[str, tuple[Law, Callable[[], Expr]]]:
 @cache
 def stored_claim(name: str) -> Claim:
     law, build = formulas()[name]
-    missing = UNPROVED.get(name, "the proof is not written")
-    return Claim(
-        id=f"closed-form/crps-{name}",
-        title=f"The CRPS of {law}",
-        statement=sp.Eq(v.crps(law, y), build(), evaluate=False),
+    statement = sp.Eq(v.crps(law, y), build(), evaluate=False)
+    return recorded(f"crps-{name}", f"The CRPS of {law}", statement, windows.conditions(law), _integration)
+
+
+def _integration(claim: Claim) -> list[Step]:
+    from theorems.search.closed_form.proofs import by_integration  # a look-up need not load the search
+
+    return [by_integration(claim.statement, claim.hypotheses)]
+
+
+def recorded(
+    name: str,
+    title: str,
+    statement: Boolean,
+    given: tuple[Boolean, ...],
+    steps: Callable[[Claim], list[Step]],
+) -> Claim:
+    missing = UNPROVED.get(name, "")
+    claim: Claim = Claim(
+        id=f"closed-form/{name}",
+        title=title,
+        statement=statement,
+        given=given,
+        steps=() if missing else _OnDemand(lambda: steps(claim)),
         expected="supported" if missing else "proved",
         missing=missing,
     )
+    return claim
+
+
+class _OnDemand(Sequence[Step]):
+    """Steps that are searched for when they are first read."""
+
+    def __init__(self, build: Callable[[], list[Step]]) -> None:
+        self._steps = cache(build)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._steps()[index]
+
+    def __len__(self) -> int:
+        return len(self._steps())

@@ -8,12 +8,14 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import sympy as sp
-from sympy import Eq, Expr, Piecewise, S, erfc, exp, log, oo, pi, sqrt
+from sympy import Expr, Ne, Piecewise, S, erfc, exp, log, oo, pi, sqrt
+from sympy.logic.boolalg import Boolean
 
 from theorems import vocabulary as v
 from theorems.catalogue.closed_forms.families import t_spread, t_upper_mean
 from theorems.vocabulary import beta_i, gamma_q, when
 from theorems.vocabulary.built import Windowed
+from theorems.vocabulary.node import Law
 
 
 class Profile(NamedTuple):
@@ -59,12 +61,17 @@ def symmetric(law: Windowed, y: Expr) -> Expr:
     a, z, b = (x if x.is_infinite else (x - mu) / scale for x in (law.a, nearest, law.b))
     standard = (_truncated if isinstance(law, v.Truncated) else _censored)(profile, a, z, b)
     formula = abs(y - nearest) + scale * standard
-    if not shape:
-        return formula
-    # At nu = 1 the area under F**2 needs a dilogarithm, and up to nu = 1/2 it has no incomplete beta form.
-    (nu,), left = shape, v.crps(law, y).definition()
-    heavy = oo if law.a == -oo or law.b == oo else left
-    return Piecewise((heavy, nu <= S.Half), (left, Eq(nu, 1)), (formula, True))
+    return when(shape[0] <= S.Half, oo, formula) if shape and (a == -oo or b == oo) else formula
+
+
+def conditions(law: Law) -> tuple[Boolean, ...]:
+    """What a stored formula asks beyond the law's own domain.
+
+    For a t law at nu = 1 the area under F**2 is a dilogarithm, and up to nu = 1/2 it is hypergeometric.
+    """
+    if not isinstance(law, Windowed) or not isinstance(law.law, v.StudentT):
+        return ()
+    return (Ne(law.law.nu, 1),) if law.a == -oo or law.b == oo else (Ne(law.law.nu, 1), law.law.nu > S.Half)
 
 
 def _nearest(law: Windowed, y: Expr) -> Expr:

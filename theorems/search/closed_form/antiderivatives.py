@@ -24,21 +24,18 @@ from theorems.vocabulary.incomplete import (
 )
 from theorems.vocabulary.special import beta_i, gamma_p
 
-MAX_DEPTH = 7
+MAX_DEPTH = 8
 _VARIABLES = sp.symbols(f"u:{MAX_DEPTH + 1}", cls=sp.Dummy)
 _VALUE = sp.Dummy("value")
 
 
-def antiderivative(integrand: Expr, x: sp.Symbol, region: Region) -> tuple[Expr, Expr]:
-    """An antiderivative of all the terms that have one, and the sum of the other terms."""
-    search = Search(x, region)
-    found, left = [], []
-    for term in search.terms(aligned(standard(integrand))):
-        try:
-            found.append(term.constant * search.of_term(term.shape))
-        except NotFound:
-            left.append(term)
-    return sp.Add(*found), total(left)
+def antiderivative(integrand: Expr, x: sp.Symbol, region: Region) -> Expr:
+    """A function with this derivative throughout the region, which must hold the range of x."""
+    if not integrand.has(x):
+        return integrand * x
+    search, integrand = Search(x, region), aligned(standard(integrand))
+    u = search.standard_score(integrand)
+    return search.of(integrand) if u == x else search.substituted(integrand, u)
 
 
 @dataclass(frozen=True)
@@ -72,14 +69,14 @@ class Search(Kernels):
         if calls and (argument := calls[0][0].args[-1]) != self.t and not self.is_plain(calls[0][0], term):
             with suppress(NotFound):
                 self.inverse(argument, self.t)
-                yield partial(self.substituted, term, argument)
+                yield partial(self.substituted, term.expr, argument)
                 if not isinstance(calls[0][0], log):
                     return
         yield from (partial(self.by_parts, term, call, n) for call, n in calls if n.is_Integer and n > 0)
         if term.expr.is_rational_function(self.t):
             yield partial(self.fractions, term)
         if all(isinstance(call, log) for call, _ in calls):
-            yield from (partial(self.substituted, term, u) for u in dict.fromkeys(self.candidates(term)))
+            yield from (partial(self.substituted, term.expr, u) for u in dict.fromkeys(self.candidates(term)))
 
     def is_plain(self, call: Expr, term: Monomial) -> bool:
         """Whether a logarithm is best left as it is: all its companions are affine."""
@@ -101,9 +98,9 @@ class Search(Kernels):
                 if self.slope(part) is None:
                     yield -part if self.region.holds(less(part, 0)) else part
         for base, power in term.powers:
-            if isinstance(base, log) and not (power.is_Integer and power > 0):
-                yield base
-            elif base in curved and not power.is_Integer:
+            if (isinstance(base, log) and not (power.is_Integer and power > 0)) or (
+                base in curved and not power.is_Integer
+            ):
                 yield base
             elif power.is_Rational and power.q > 1 and self.slope(base) is not None:
                 yield base ** sp.Rational(1, power.q)
@@ -146,12 +143,26 @@ class Search(Kernels):
                 )
         raise NotFound
 
-    def substituted(self, term: Monomial, u: Expr) -> Expr:
+    def standard_score(self, expr: Expr) -> Expr:
+        """An affine function, such as (x - mu)/sigma, of which all those in the expression are multiples."""
+
+        def largest(part: Expr) -> Iterator[Expr]:
+            if self.slope(part) is None:
+                bare = part.is_Add or part.is_Mul
+                yield from (u for arg in part.args for u in largest(arg) if not (bare and u == self.t))
+            elif part.has(self.t):
+                yield part
+
+        found = sorted(sp.ordered(set(largest(expr))), key=lambda u: not self.region.holds(less(0, u)))
+        if not found or any(sp.cancel(u / found[0]).has(self.t) for u in found[1:]):
+            return self.t
+        return self.t if self.region.is_zero(self.slope(found[0])) else found[0]
+
+    def substituted(self, integrand: Expr, u: Expr) -> Expr:
         s = _VARIABLES[self.depth]
         old = self.inverse(u, s)
-        region = self.region.narrowed(sp.Eq(s, u, evaluate=False), bound=s)
-        search = Search(s, region, self.deeper().depth)
-        return search.of(term.expr.xreplace({u: s}).xreplace({self.t: old}) * old.diff(s)).xreplace({s: u})
+        search = Search(s, self.region.narrowed(sp.Eq(s, u, evaluate=False), bound=s), self.deeper().depth)
+        return search.of(integrand.xreplace({u: s, self.t: old}) * old.diff(s)).xreplace({s: u})
 
     def by_parts(self, term: Monomial, call: Expr, n: Expr) -> Expr:
         search = self.deeper()

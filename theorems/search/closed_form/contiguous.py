@@ -3,8 +3,7 @@
 import sympy as sp
 from sympy import Expr
 
-from theorems.vocabulary.incomplete import MAX_SHIFT, ORDERS, mirrored, shifted, simpler
-from theorems.vocabulary.special import beta_i
+from theorems.vocabulary.incomplete import ORDERS, simpler, towards
 
 
 def aligned(expr: Expr, *preferred: Expr) -> Expr:
@@ -26,26 +25,8 @@ def _height(call: Expr) -> Expr:
     return sp.Add(*(sp.expand(call.args[at]).as_coeff_Add()[0] for at in ORDERS[type(call)]))
 
 
-def _through(call: Expr, goal: Expr, may_mirror: bool = True) -> Expr | None:
-    gaps = [sp.cancel(new - old) for new, old in zip(goal.args, call.args, strict=True)]
-    steps = {at: gap for at, gap in enumerate(gaps) if gap != 0}
-    if all(
-        at in ORDERS[type(call)] and gap.is_Integer and abs(gap) <= MAX_SHIFT for at, gap in steps.items()
-    ):
-        for at, gap in steps.items():
-            form = shifted(call, at, int(sp.sign(gap)))
-            return form.xreplace(
-                {nearer: _through(nearer, goal) or nearer for nearer in _same_kind(form, call)}
-            )
-        return goal
-    if (
-        may_mirror
-        and isinstance(call, beta_i)
-        and (other := _through(mirrored(call), goal, False)) is not None
-    ):
-        return 1 - other
-    return None
-
-
-def _same_kind(form: Expr, call: Expr) -> set[Expr]:
-    return form.atoms(type(call)) - call.args[-1].atoms(type(call))
+def _through(call: Expr, goal: Expr) -> Expr | None:
+    if call == goal or (form := towards(call, goal)) is None:
+        return goal if call == goal else None
+    nearer = form.atoms(type(call)) - call.args[-1].atoms(type(call))
+    return form.xreplace({step: _through(step, goal) or step for step in nearer})

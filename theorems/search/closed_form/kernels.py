@@ -141,6 +141,8 @@ class Kernels(Algebra):
         """The integral of (k t**2 + c)**p, where 2p is an integer."""
         if not (2 * p).is_Integer or self.region.sign(c) <= 0:
             return None
+        if p == 0:
+            return self.t
         sign = self.region.sign(k)
         root = positive_power(sign * k / c, S.Half)
         if p == -1:

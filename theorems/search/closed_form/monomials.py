@@ -103,6 +103,8 @@ class Algebra:
         if expr.is_Add:
             parts = collected([term for arg in expr.args for term in self.terms(arg)])
             return [self.factored(parts)] if parts and self.slope(expr) is not None else parts
+        if isinstance(expr, sp.Piecewise):  # from `simpler`, whose other cases are single points
+            return self.terms(expr.args[-1].expr)
         if expr.is_Mul:
             return reduce(self.times, map(self.terms, expr.args))
         if isinstance(expr, sp.exp):
@@ -113,7 +115,10 @@ class Algebra:
             return self.power(*expr.args)
         if not isinstance(expr, sp.Function) or any(arg.has(self.t) for arg in expr.args[:-1]):
             raise NotFound
-        call = expr.func(*expr.args[:-1], self.tidy(expr.args[-1]))
+        argument = self.tidy(expr.args[-1])
+        if isinstance(expr, sp.atan) and not sp.numer(argument).has(self.t):
+            return self.terms(self.region.sign(argument) * sp.pi / 2 - sp.atan(1 / argument))
+        call = expr.func(*expr.args[:-1], argument)
         sign, bare = call.as_coeff_Mul()  # sympy takes the sign out of an odd function
         return [Monomial(sign) * power_of(bare)] if bare.func == expr.func else self.terms(call)
 
@@ -170,7 +175,7 @@ class Algebra:
         """The terms with their whole positive powers of sums multiplied out."""
         result = []
         for term in terms:
-            sums = [(b, p) for b, p in term.powers if p.is_Integer and p > 0 and (b.is_Add or b == -self.t)]
+            sums = [(b, p) for b, p in term.powers if p.is_Integer and p > 0 and b.is_Add]
             parts = [term * Monomial(S.One, tuple(sums)) ** -1]
             for base, power in sums:
                 parts = reduce(self.times, [parts, *[self._summands(base)] * power])
@@ -179,7 +184,7 @@ class Algebra:
 
     def _summands(self, base: Expr) -> list[Monomial]:
         if (slope := self.slope(base)) is not None:
-            return collected([Monomial(self.at_zero(base)), Monomial(slope) * power_of(self.t)])
+            return collected([Monomial(self.at_zero(base)), Monomial(slope) * self.oriented(self.t)])
         return self.opened([term for arg in base.args for term in self.terms(arg)])
 
     def factored(self, terms: list[Monomial]) -> Monomial:

@@ -13,6 +13,7 @@ from theorems.search.closed_form.branches import branches_of
 from theorems.search.closed_form.regions import NotFound, Region, less
 from theorems.vocabulary.core import Binder, weigh
 from theorems.vocabulary.node import rebuild
+from theorems.vocabulary.special import gamma_q
 
 
 class Piece(NamedTuple):
@@ -57,6 +58,8 @@ def resolved(expr: sp.Basic, region: Region, interval: Interval | None = None) -
                 return resolved(value, region, interval)
         raise NotFound
     args = [resolved(arg, region, interval) for arg in expr.args]
+    if isinstance(expr, sp.uppergamma) and region.holds(less(0, args[0])):
+        return sp.gamma(args[0]) * gamma_q(*args)
     if expr.is_Pow and args[0] in (0, sp.oo) and not args[1].has(*region.bound):
         return (args[0], S.One, sp.oo if args[0] == 0 else S.Zero)[1 - region.sign(args[1])]
     if expr.is_Mul and (infinite := [arg for arg in args if arg in (sp.oo, -sp.oo)]):

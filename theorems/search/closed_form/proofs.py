@@ -7,7 +7,7 @@ from theorems.plans import Integrate, Plan, over_the_line, totals_in
 from theorems.search.closed_form.antiderivatives import antiderivative
 from theorems.search.closed_form.branches import specialise
 from theorems.search.closed_form.pieces import pieces, resolved
-from theorems.search.closed_form.regions import NotFound, Region, explore
+from theorems.search.closed_form.regions import Region, explore
 from theorems.vocabulary.core import Aggregate
 from theorems.vocabulary.node import unfold
 
@@ -30,6 +30,4 @@ def _plan(total: Aggregate, region: Region, diverges: bool) -> Plan:
     body, x, lo, hi = specialise(unfold(over_the_line(total)), region.solved()).args
     parts = list(pieces(body, x, lo, hi, region))
     found = [antiderivative(f, x, region.between(x, a, b)) for a, b, f in parts if not diverges]
-    if any(left != 0 for _, left in found):
-        raise NotFound
-    return Plan(x, tuple(piece.hi for piece in parts[:-1]), tuple(primitive for primitive, _ in found))
+    return Plan(x, tuple(piece.hi for piece in parts[:-1]), tuple(found))

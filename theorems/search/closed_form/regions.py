@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import sympy as sp
 import z3
-from sympy import Expr
+from sympy import Expr, S
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
@@ -17,7 +17,7 @@ from theorems.vocabulary.special import beta_i, gamma_p, gamma_q
 T = TypeVar("T")
 
 MAX_REGIONS = 400
-EFFORT = 300_000  # z3's own count of steps, so that answers do not depend on the machine
+EFFORT = 100_000  # z3's own count of steps, so that answers do not depend on the machine
 
 
 class NotFound(Exception):
@@ -34,11 +34,13 @@ class Region:
     def __init__(self, conditions: tuple[Boolean, ...], bound: frozenset[sp.Symbol] = frozenset()) -> None:
         self.conditions, self.bound = conditions, bound
         self._answers: dict[Boolean, bool] = {}
-        self._solver: Any = None
+        self.found: dict[Any, Expr] = {}  # results that hold here, and so in every part
+        self._solvers: dict[str, Any] = {}
 
     def narrowed(self, *conditions: Boolean, bound: sp.Symbol | None = None) -> "Region":
         region = Region((*self.conditions, *conditions), self.bound | {bound} - {None})
         region._answers = {condition: True for condition, holds in self._answers.items() if holds}
+        region.found = dict(self.found)
         return region
 
     def between(self, x: sp.Symbol, lo: Expr, hi: Expr) -> "Region":
@@ -49,13 +51,36 @@ class Region:
         if condition in (sp.true, sp.false):
             return bool(condition)
         if condition not in self._answers:
-            if self._solver is None:
-                self._solver = z3.SimpleSolver()
-                self._solver.set(rlimit=EFFORT)
-                self._solver.add(*(part for known in self.conditions for part in _to_z3(known)))
-            claim, *axioms = _to_z3(condition)
-            self._answers[condition] = self._solver.check(z3.Not(claim), *axioms) == z3.unsat
+            self._answers[condition] = self._is_evident(condition) or self._follows(condition)
         return self._answers[condition]
+
+    def _is_evident(self, condition: Boolean) -> bool:
+        """Whether the condition says that a sum or product of plainly positive things is positive."""
+
+        def positive(expr: Expr) -> bool:
+            if expr.is_Add or expr.is_Mul:
+                return all(map(positive, expr.args))
+            if expr.is_Pow:
+                return positive(expr.base)
+            if expr.is_Symbol:
+                return self.holds(less(0, expr))
+            return isinstance(expr, sp.exp) or (expr.is_Atom and bool(expr.is_positive))
+
+        match condition:
+            case sp.Lt(args=(S.Zero, value)) | sp.Ne(args=(value, S.Zero)) if not value.is_Symbol:
+                return positive(value)
+        return condition in self.conditions
+
+    def _follows(self, condition: Boolean) -> bool:
+        claim, *axioms = _to_z3(condition)
+        for tactic in ("qfnra-nlsat", "smt"):
+            if tactic not in self._solvers:
+                self._solvers[tactic] = solver = z3.Tactic(tactic).solver()
+                solver.set(rlimit=EFFORT, timeout=EFFORT // 100)
+                solver.add(*(part for known in self.conditions for part in _to_z3(known)))
+            if (answer := self._solvers[tactic].check(z3.Not(claim), *axioms)) != z3.unknown:
+                return bool(answer == z3.unsat)
+        return False
 
     def decide(self, condition: Boolean) -> bool:
         if self.holds(condition):
@@ -105,13 +130,36 @@ def explore(work: Callable[[Region], T], region: Region) -> Iterator[tuple[Regio
             yield region, work(region)
         except Fork as fork:
             (condition,) = fork.args
-            parts = [region.narrowed(~condition), region.narrowed(condition)]
-            for part in parts:  # x <= y and y <= x is an equation
-                last = part.conditions[-1]
-                if isinstance(last, sp.Le | sp.Ge) and part.holds(equal := sp.Eq(*last.args, evaluate=False)):
-                    part = region.narrowed(equal)
-                waiting.append(part)
+            waiting += [_part(region, side) for side in (~condition, condition)]
     raise NotFound
+
+
+def _part(region: Region, condition: Boolean) -> Region:
+    """The part of the region where the condition holds, described as plainly as can be."""
+    if not isinstance(condition, Relational):
+        return region.narrowed(condition)
+    plain = _isolated(condition, region)
+    part = region.narrowed(plain)
+    if isinstance(plain, sp.Le | sp.Ge):
+        for stronger in (sp.Eq(*plain.args, evaluate=False), plain.strict):
+            if part.holds(stronger):
+                return region.narrowed(stronger)
+    return part if part.holds(condition) else region.narrowed(condition)
+
+
+def _isolated(relation: Relational, region: Region) -> Relational:
+    """The relation without its factors of known sign, and with one variable alone on the left."""
+    kept = S.One
+    for factor in sp.Mul.make_args(sp.factor(relation.lhs - relation.rhs)):
+        base, power = factor.args if factor.is_Pow and factor.exp.is_Integer else (factor, S.One)
+        known = next((sign for sign in (1, -1) if region.holds(less(0, sign * base))), None)
+        kept *= base ** abs(power) if known is None else known ** abs(power)
+    for symbol in sorted(kept.free_symbols, key=str, reverse=True):
+        if not (slope := kept.diff(symbol)).has(symbol):
+            for sign, facing in ((1, relation), (-1, relation.reversed)):
+                if region.holds(less(0, sign * slope)):
+                    return facing.func(symbol, sp.expand(symbol - kept / slope), evaluate=False)
+    return relation
 
 
 @lru_cache(maxsize=20_000)

@@ -1,0 +1,148 @@
+"""A short form of a formula without cases. Nothing rests on it: the result is checked afterwards."""
+
+import sympy as sp
+from sympy import Expr, S
+
+from theorems.search.closed_form.contiguous import aligned
+from theorems.search.closed_form.regions import Region, less
+from theorems.vocabulary.incomplete import halved, standard
+from theorems.vocabulary.node import Node
+
+
+def neat(expr: Expr, region: Region) -> Expr:
+    """The formula as a sum of products of functions, each with its rational coefficient factored."""
+    if expr.is_Atom or expr.has(sp.oo, -sp.oo, sp.nan, sp.zoo):
+        return expr
+    expr = _inside_out(aligned(standard(_inside_out(expr, region))), region)
+    doubled = expr.replace(lambda part: isinstance(part, sp.gamma), halved)
+    forms = [expr] if doubled == expr else [expr, aligned(doubled)]
+    return _shortest(expr, *map(_grouped, forms))
+
+
+def _shortest(*forms: Expr) -> Expr:
+    return min(forms, key=lambda form: (form != 0, len(_functions(form)), sp.count_ops(form)))
+
+
+def _functions(expr: Expr) -> set[Expr]:
+    return {part for part in expr.atoms(sp.Function, sp.Pow) if not (part.is_Pow and part.exp.is_Integer)}
+
+
+def _inside_out(expr: Expr, region: Region) -> Expr:
+    """Short arguments, with no power of a power and no logarithm of one."""
+    if not expr.args or isinstance(expr, Node):
+        return expr
+    args = [_inside_out(arg, region) for arg in expr.args]
+    if expr.is_Add or expr.is_Mul or not isinstance(expr, Expr):
+        return expr.func(*args)
+    expr = expr.func(*map(_short_argument, args))
+    if isinstance(expr, sp.log):
+        nested, rest = _nested(expr.args[0], region)
+        number, rest = rest.as_coeff_Mul() if rest.as_coeff_Mul()[0] > 0 else (S.One, rest)
+        return sp.Add(sp.log(number), sp.log(rest), *(power * sp.log(base) for base, power in nested))
+    if expr.is_Pow and not expr.exp.is_Integer:
+        nested, rest = _nested(expr.base, region)
+        return sp.Mul(rest**expr.exp, *(base ** _short_argument(power * expr.exp) for base, power in nested))
+    return expr
+
+
+def _nested(product: Expr, region: Region) -> tuple[list[tuple[Expr, Expr]], Expr]:
+    """The factors that are powers of positive numbers, as bases and exponents, and the product of the rest."""
+    nested, rest = [], S.One
+    for factor in sp.Mul.make_args(product):
+        base, power = factor.as_base_exp()
+        plain = power == 1 or factor.is_Rational or (power == -1 and product.is_Mul)
+        if not plain and (not power.is_Integer or region.holds(less(0, base))):
+            nested.append((base, power))
+        elif not plain and power.is_even and region.holds(less(base, 0)):
+            nested.append((-base, power))
+        else:
+            rest *= factor
+    return nested, rest
+
+
+def _short_argument(arg: Expr) -> Expr:
+    if arg.is_Atom or not isinstance(arg, Expr):
+        return arg
+    names = _Names()
+    hidden = names.hide(arg)
+    return min(
+        (names.show(form) for form in (sp.factor(hidden), sp.expand(hidden), hidden)), key=sp.count_ops
+    )
+
+
+def _grouped(expr: Expr) -> Expr:
+    names = _Names()
+    groups: dict[Expr, list[Expr]] = {}
+    for term in _terms(names.hide(expr), names):
+        coefficient, functions = term.as_independent(*names.meanings, as_Add=False)
+        groups.setdefault(functions, []).append(coefficient)
+    terms = []
+    for functions, parts in groups.items():
+        whole = sp.Add(*parts)
+        factored = sp.factor(whole)
+        by_denominator = sp.Add(*map(sp.factor, _by_denominator(parts)))
+        coefficient = min((factored, by_denominator, whole), key=sp.count_ops) if factored != 0 else S.Zero
+        terms.append(sp.powsimp(coefficient * names.show(functions), combine="exp"))
+    return _shortest(whole := sp.Add(*terms), sp.factor_terms(whole))
+
+
+def _by_denominator(parts: list[Expr]) -> list[Expr]:
+    sums: dict[Expr, Expr] = {}
+    for part in parts:
+        bottom = sp.denom(part).as_coeff_Mul()[1]
+        sums[bottom] = sums.get(bottom, S.Zero) + part
+    return list(sums.values())
+
+
+def _terms(expr: Expr, names: "_Names") -> list[Expr]:
+    """The expression multiplied out, save in the factors that hold no function."""
+    if expr.is_Add:
+        return [term for arg in expr.args for term in _terms(arg, names)]
+    if expr.is_Pow and expr.exp.is_Integer and expr.exp > 1 and expr.base.is_Add:
+        factors = [expr.base] * expr.exp
+    elif expr.is_Mul:
+        factors = list(expr.args)
+    else:
+        return [expr]
+    terms = [S.One]
+    for factor in factors:
+        parts = _terms(factor, names) if factor.has(*names.meanings) else [factor]
+        terms = [term * part for term in terms for part in parts]
+    return terms
+
+
+class _Names:
+    """Symbols that stand for functions, so that sympy's algebra sees a rational function."""
+
+    def __init__(self) -> None:
+        self.meanings: dict[sp.Symbol, Expr] = {}
+        self.symbols: dict[Expr, sp.Symbol] = {}
+
+    def hide(self, expr: Expr) -> Expr:
+        if expr.is_Rational or expr.is_Symbol:
+            return expr
+        if expr.is_Add or expr.is_Mul:
+            return expr.func(*map(self.hide, expr.args))
+        base, power = expr.as_base_exp()
+        if expr.is_Pow and power.is_Integer:
+            return self.hide(base) ** power
+        if expr.is_number and expr.is_Pow and power.is_Rational:
+            return expr
+        if not expr.is_Pow:
+            sign = -1 if isinstance(expr, sp.exp) and power.could_extract_minus_sign() else 1
+            return self._name(expr**sign) ** sign
+        result = S.One
+        for term in sp.Add.make_args(sp.expand(power)):
+            multiple, rest = term.as_coeff_Mul()
+            whole = term.is_Integer
+            result *= (self.hide(base) if whole else self._name(base ** (rest / multiple.q))) ** multiple.p
+        return result
+
+    def _name(self, meaning: Expr) -> sp.Symbol:
+        if meaning not in self.symbols:
+            self.symbols[meaning] = symbol = sp.Dummy()
+            self.meanings[symbol] = meaning
+        return self.symbols[meaning]
+
+    def show(self, expr: Expr) -> Expr:
+        return expr.xreplace(self.meanings)

@@ -1,0 +1,109 @@
+"""Closed forms on demand. The search proposes a formula, and the checker or the definition judges it."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+
+import sympy as sp
+from sympy import Expr
+from sympy.logic.boolalg import Boolean
+
+from numeric.validity import unverified
+from theorems import vocabulary as v
+from theorems.claim import Claim
+from theorems.deadline import OutOfTime, within
+from theorems.domain import conjuncts, domain_of
+from theorems.errors import InputError
+from theorems.parser import Problem, read
+from theorems.search.closed_form.regions import NotFound
+from theorems.vocabulary.built import FromFormula
+from theorems.vocabulary.logic import Quantifier
+from theorems.vocabulary.node import Term
+from verify.checker import replay
+from verify.derivation.laws import conditions_of
+from verify.derivation.result import Derivation, plain, readable
+from verify.derivation.samples import agrees
+from verify.derivation.stages import Facts, Stages, evaluated, region_of
+
+__all__ = ["Derivation", "derive", "proved_form"]
+
+
+def derive(
+    expr: str | sp.Basic, given: str | Boolean | Iterable[str | Boolean] = (), *, seconds: float = 60.0
+) -> Derivation:
+    """A closed form for a score, entropy, divergence or expectation, with its conditions and its verdict.
+
+    Each of the search, the proof and the numerical comparison may take `seconds`.
+
+    >>> derive("crps(FromCDF(1 - exp(-a*x), x, 0, oo), y)")
+    crps(FromCDF(1 - exp(-a*x), x, 0, oo), y) (a loss)
+      = -y + 1/(2*a)    if y <= 0
+      = y - 3/(2*a) + 2*exp(-a*y)/a    otherwise
+    where a > 0
+    proved: the checker has replayed every step
+    """
+    problem = read(expr, given)
+    if not isinstance(problem.expr, Expr):
+        raise InputError(f"derive needs a quantity such as crps(Normal(mu, sigma), y), not {problem.expr}")
+    facts, stages = conjuncts([*problem.domain.conditions, *problem.given, *problem.defined]), Stages()
+
+    def unsettled(reason: str) -> Derivation:
+        return Derivation(problem.expr, None, facts, "undecided", reason=reason)
+
+    try:
+        facts = within(seconds, lambda: _conditions(problem, facts))
+        formula = within(seconds, lambda: stages.closed(problem.expr, facts))
+        if formula.has(sp.nan, sp.zoo):
+            return unsettled("in some case the expression has no value, as with oo - oo")
+        if _is_open(formula):
+            return replace(unsettled("no closed form was found"), remaining=plain(readable(formula)))
+        found = Derivation(
+            problem.expr, plain(readable(formula)), facts, "proved", claims=tuple(stages.claims)
+        )
+        failure = "the proof ran out of time"
+        with suppress(OutOfTime):
+            replays = within(seconds, lambda: [replay(claim) for claim in stages.claims])
+            if not (failure := next((one.failure for one in replays if not one.proved), "")):
+                return replace(found, cited=tuple(dict.fromkeys(t for one in replays for t in one.cited)))
+        if within(seconds, lambda: agrees(problem.expr, formula, region_of(facts), problem.domain.kinds)):
+            return replace(found, verdict="supported", reason=failure.splitlines()[-1])
+        return unsettled("a formula was found, but neither a proof nor the definition confirms it")
+    except NotFound:
+        return unsettled("no closed form was found")
+    except OutOfTime:
+        return unsettled(f"out of time after {seconds:g} s")
+
+
+def proved_form(term: Expr, hypotheses: Iterable[Boolean] = ()) -> Claim | None:
+    """A claim `Eq(term, formula)` that the checker has replayed, for a term without nested integrals."""
+    with suppress(NotFound):
+        claim = evaluated(term, conjuncts([*domain_of(term).conditions, *hypotheses]))
+        if not _is_open(claim.statement.rhs) and replay(claim).proved:
+            return claim
+    return None
+
+
+def _conditions(problem: Problem, facts: Facts) -> Facts:
+    """The facts that the result assumes, with none that follows from the others. They must be able to hold."""
+    if not problem.expr.free_symbols and not problem.expr.has(FromFormula):
+        unverified(problem)
+    if problem.expr.has(sp.I, sp.zoo, sp.nan):
+        raise InputError(f"{problem.expr} is not a real number")
+    if region_of(facts).holds(sp.Ne(sp.Dummy(), 0)):
+        raise InputError(f"these conditions cannot all hold: {', '.join(map(str, facts))}")
+    stated = conjuncts([*problem.domain.conditions, *problem.given])
+    facts = (*stated, *(fact for fact in problem.defined if not fact.has(Quantifier) and fact not in stated))
+    for law in sp.ordered(problem.expr.atoms(FromFormula)):
+        if law.free_symbols <= problem.expr.free_symbols:
+            facts = conjuncts([*facts, *conditions_of(law, region_of(facts))])
+    for fact in reversed(facts):
+        if not fact.has(Quantifier) and region_of(others := tuple(f for f in facts if f != fact)).holds(fact):
+            facts = others
+    return facts
+
+
+def _is_open(formula: Expr) -> bool:
+    """Whether an integral, an infinite sum or a term without a formula is left."""
+    finite_words = (v.summed, v.entry, v.size, v.weigh)
+    endless = any({total.lo, total.hi} & {sp.oo, -sp.oo} for total in formula.atoms(v.summed))
+    return endless or not all(isinstance(term, finite_words) for term in formula.atoms(Term))
