@@ -1,8 +1,9 @@
 """Arithmetic on whatever an expression can evaluate to.
 
 A number is an exact `fmpq` for as long as it can be, then an `arb` ball. It may also be a definite
-`Infinity`. While an integral is bounded it may be `Varying`, or an `acb`, on which each function must be
-analytic or else return no finite ball. A ball that is not finite means "cannot tell".
+`Infinity`. While an integral is bounded it may be `Varying`, or complex (an `acb` or a `Polar`), and then
+each function must be analytic or else return no finite ball.
+A ball that is not finite means "cannot tell".
 """
 
 from abc import abstractmethod
@@ -11,6 +12,8 @@ from functools import reduce
 from typing import Any
 
 from flint import acb, arb, ctx, fmpq
+
+from numeric.balls.polar import Polar, rectangle
 
 Number = Any
 Truth = bool | None
@@ -52,7 +55,7 @@ INF, NEG_INF = Infinity(1), Infinity(-1)
 
 
 class Varying:
-    """A bound on a real function over a stretch of its variable. Plain numbers may be added and multiplied."""
+    """A bound on a real function over a stretch of its variable."""
 
     @property
     @abstractmethod
@@ -103,6 +106,10 @@ def is_point(x: Number) -> bool:
     return type(x) is fmpq or type(x) is arb
 
 
+def is_complex(x: Number) -> bool:
+    return type(x) is acb or type(x) is Polar
+
+
 def ball(x: Number) -> Number:
     """An exact number as a ball; anything else as it is."""
     return arb(x) if type(x) is fmpq else x
@@ -143,7 +150,7 @@ def hull(a: Number, b: Number) -> Number:
     """A number that may be either of two."""
     if is_point(a) and is_point(b):
         return a if a == b else arb(a).union(arb(b))
-    if Infinity in (type(a), type(b)) or acb in (type(a), type(b)):
+    if Infinity in (type(a), type(b)) or is_complex(a) or is_complex(b):
         return a if a is b else UNKNOWN
     return a.hull(b) if isinstance(a, Varying) else b.hull(a)
 
@@ -160,6 +167,10 @@ def total(terms: Iterable[Number]) -> Number:
 def power(base: Number, exponent: Number) -> Number:
     """`base**exponent`. Zero is taken as a limit from above: 0**0 is 1 and 0**-1 is infinite."""
     kind = type(base)
+    if is_complex(base) and not (
+        type(exponent) is fmpq and kind is acb and 0 <= exponent <= 2 and exponent.q == 1
+    ):
+        return _complex_power(base, exponent)
     if type(exponent) is fmpq and exponent.q == 1 and kind in (fmpq, arb, acb) and not is_zero(base):
         return _whole_power(base, int(exponent))
     if kind is Infinity or is_zero(base):
@@ -172,13 +183,13 @@ def power(base: Number, exponent: Number) -> Number:
         return INF if (direction > 0) == (base is INF) else ZERO
     if kind is fmpq and base == 1 and is_finite(exponent):
         return ONE
-    if not is_point(exponent) or kind is acb:
+    if not is_point(exponent):
         return exp(exponent * log(base))
     if isinstance(base, Varying):
         return base.power(exponent)
-    if kind is fmpq and type(exponent) is fmpq and exponent.q == 2 and base > 0:
-        if base.p.is_square() and base.q.is_square():
-            return _whole_power(fmpq(base.p.isqrt(), base.q.isqrt()), int(exponent.p))
+    rational_root = kind is type(exponent) is fmpq and exponent.q == 2 and base > 0
+    if rational_root and base.p.is_square() and base.q.is_square():
+        return _whole_power(fmpq(base.p.isqrt(), base.q.isqrt()), int(exponent.p))
     if kind is arb and exponent > 0 and base.is_finite() and base.contains(0):
         return (base.upper() ** arb(exponent)).union(arb(0))
     return ball(base) ** exponent
@@ -186,6 +197,14 @@ def power(base: Number, exponent: Number) -> Number:
 
 def inverse(x: Number) -> Number:
     return power(x, -ONE)
+
+
+def _complex_power(base: Number, exponent: Number) -> Number:
+    if type(exponent) is not fmpq or exponent.q != 1:
+        return exp(exponent * log(base))
+    if polar := Polar.of(base):
+        return Polar(polar.log * exponent, polar.sign if exponent.p % 2 else 1)
+    return base ** int(exponent)
 
 
 def _whole_power(base: Number, n: int) -> Number:
@@ -205,6 +224,8 @@ def exp(x: Number) -> Number:
         return arb(x).exp() if x else ONE
     if type(x) is Infinity:
         return INF if x is INF else ZERO
+    if is_complex(x):
+        return Polar(rectangle(x))
     return x.apply("exp") if isinstance(x, Varying) else x.exp()
 
 
@@ -218,6 +239,8 @@ def log(x: Number) -> Number:
         return INF if x is INF else UNKNOWN
     if isinstance(x, Varying):
         return x.apply("log")
+    if type(x) is Polar:
+        return x.log if x.sign > 0 else UNKNOWN
     return x.log(analytic=True) if type(x) is acb else x.log()
 
 

@@ -28,6 +28,7 @@ from numeric.balls.arithmetic import (
 from numeric.balls.germs import Germ, values_of
 from numeric.balls.intervals import Interval
 from numeric.balls.pieces import Hopeless, Mark, Panel, Piecemeal
+from numeric.balls.polar import Polar, rectangle
 from numeric.balls.quadrature import integrate
 from numeric.balls.scope import Builder, Code, Environment, Scope
 from theorems import vocabulary as v
@@ -105,8 +106,10 @@ def _along(expr: p.along, scope: Scope) -> Code:
         def at(s: Number) -> Number:
             return value((*env, {0: s}))
 
-        s = point(env)
+        s = rectangle(point(env))
         if type(s) is acb:
+            if type(direct := at(s)) is Polar and direct.is_finite():
+                return direct
             return at(s.real.mid()) + rise * (s - s.real.mid()) if is_finite(rise := slope(env)) else UNKNOWN
         if type(s) is Interval:
             rise = Interval.of(free_slope((*env, {0: s})))
@@ -135,10 +138,11 @@ def _mean_value(expr: p.mean_value, scope: Scope) -> Code:
     first, last = scope.compile(expr.lo), scope.compile(expr.hi)
 
     def run(env: Environment) -> Number:
-        a, b = first(env), last(env)
+        a, b = rectangle(first(env)), rectangle(last(env))
         if is_point(a) and is_point(b):
             return UNKNOWN
-        return body((*env, {0: acb(a).union(acb(b)) if acb in (type(a), type(b)) else hull(a, b)}))
+        values = body((*env, {0: acb(a).union(acb(b)) if acb in (type(a), type(b)) else hull(a, b)}))
+        return values.averaged() if type(values) is Polar else values
 
     return run
 

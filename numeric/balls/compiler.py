@@ -34,6 +34,7 @@ from numeric.balls.arithmetic import (
 from numeric.balls.functions import CONSTANTS, FUNCTIONS, erfc
 from numeric.balls.germs import Germ
 from numeric.balls.intervals import Interval
+from numeric.balls.polar import rectangle
 from numeric.balls.scope import Builder, Code, Environment, Scope
 from theorems import vocabulary as v
 
@@ -86,7 +87,7 @@ def _sum(expr: sp.Add, scope: Scope) -> Code:
 def _erfc(expr: sp.erfc, scope: Scope) -> Code:
     argument, square = scope.compile(expr.args[0]), scope.compile(expr.args[0] ** 2)
     return lambda env: (
-        x.far_erfc(square(env)) if type(x := argument(env)) is Germ and x.is_large() else erfc(x)
+        x.far_erfc(square(env)) if type(x := argument(env)) is Germ and x.is_large() else erfc(rectangle(x))
     )
 
 
@@ -201,12 +202,14 @@ def _flattened(items: Iterable[Any]) -> list[Number]:
 def _table(kind: type, counts: int) -> Callable[..., Any]:
     """A lattice law, whose first few parameters must be known exactly."""
     return lambda *args: (
-        kind(*args) if all(type(n) is fmpq for n in args[:counts]) and all(map(is_finite, args)) else None
+        kind(*map(rectangle, args))
+        if all(type(n) is fmpq for n in args[:counts]) and all(map(is_finite, args))
+        else None
     )
 
 
 def _ask(query: str) -> Callable[[Any, Number], Number]:
-    return lambda table, x: getattr(table, query)(x) if table and is_known(x) else UNKNOWN
+    return lambda table, x: getattr(table, query)(rectangle(x)) if table and is_known(x) else UNKNOWN
 
 
 def _energy_score(members: tuple[tuple[Number, ...], ...], y: tuple[Number, ...]) -> Number:
@@ -244,8 +247,8 @@ _OPERATIONS: dict[type, Callable[..., Any]] = {
     v.coordinate: _entry,
     v.finite: _is_finite,
     v.energy_score: _energy_score,
-    p.log_gamma_density: incomplete.log_gamma_density,
-    p.log_beta_density: incomplete.log_beta_density,
+    p.log_gamma_density: lambda *args: incomplete.log_gamma_density(*map(rectangle, args)),
+    p.log_beta_density: lambda *args: incomplete.log_beta_density(*map(rectangle, args)),
     v.Poisson: _table(lattice.Poisson, 0),
     v.Binomial: _table(lattice.Binomial, 1),
     v.NegativeBinomial: _table(lattice.NegativeBinomial, 0),

@@ -35,7 +35,9 @@ def _query(term: Query) -> Expr | None:
         return v.when((x < 0) | (x > 1), 0, sp.exp(p.log_beta_density(*law.args, x)))
     if kind is v.mass and isinstance(law, Lattice):
         k = sp.floor(x)
-        return v.when(k == x or sp.Eq(k, x, evaluate=False), p.table_mass(law, k))
+        fraction = x - k
+        whole = sp.Eq(fraction, 0) if fraction.free_symbols < x.free_symbols else sp.Eq(k, x, evaluate=False)
+        return v.when(k == x or whole, p.table_mass(law, k))
     if kind in _TABLES and isinstance(law, Lattice | v.Ensemble):
         return _TABLES[kind](law, sp.floor(x) if isinstance(law, Lattice) else x)
     return _truncated(kind, law, x) if isinstance(law, v.Truncated) and kind in (*_TABLES, v.pdf) else None
@@ -68,9 +70,12 @@ def _half_open(law: Distribution, lo: Expr, hi: Expr) -> Expr:
     if hi == oo:
         return v.sf(law, lo)
     ways = [v.cdf(law, hi) - v.cdf(law, lo), v.sf(law, lo) - v.sf(law, hi)]
+    s = sp.Dummy("s")
     if not law.has_atoms:
-        s = sp.Dummy("s")
         ways.append((hi - lo) * p.mean_value(v.pdf(law, s), s, lo, hi))
+    elif isinstance(law, Lattice):
+        first, last = sp.floor(lo) + 1, sp.floor(hi)
+        ways.append(v.weigh(last - first + 1, p.mean_value(p.table_mass(law, s), s, first, last)))
     return p.either(*ways)
 
 

@@ -25,6 +25,7 @@ from numeric.balls.arithmetic import (
     floor,
     hull,
     inverse,
+    is_complex,
     is_finite,
     is_point,
     is_zero,
@@ -36,6 +37,7 @@ from numeric.balls.arithmetic import (
 )
 from numeric.balls.germs import Germ
 from numeric.balls.intervals import Interval
+from numeric.balls.polar import Polar, near_one, rectangle
 from theorems.vocabulary.special import beta_i, gamma_p, gamma_q
 
 Function = Callable[..., Number]
@@ -109,6 +111,8 @@ def erfc(x: Number) -> Number:
     if type(x) is acb or (type(x) is arb and abs(x) > 100):
         if x.real < 0:
             return 2 - erfc(-x)
+        if type(x) is acb and x.real > abs(x.imag).max(arb(2)):
+            return exp(-x * x) * inverse(x * arb.const_sqrt_pi()) * near_one(1 / (2 * x.abs_lower() ** 2))
         slope = -2 * (-x * x).exp() / arb.const_sqrt_pi()
         return x.mid().erfc() + slope * (x - x.mid())
     return _arb_erfc(x)
@@ -138,7 +142,9 @@ def binomial(n: Number, k: Number) -> Number:
 
 
 def _exp_minus_one(x: Number) -> Number:
-    return exp(x) - 1 if type(x) is Germ else _arb_expm1(x)
+    if type(x) is Polar and (size := abs(rectangle(x))) < HALF:
+        return x * near_one(size)
+    return exp(x) - 1 if type(x) is Germ or is_complex(x) else _arb_expm1(x)
 
 
 def _log_one_plus(x: Number) -> Number:
@@ -242,11 +248,7 @@ CONSTANTS: dict[Any, Callable[[], Number]] = {
     **dict.fromkeys((sp.nan, sp.zoo, sp.I), lambda: UNKNOWN),
 }
 
-FUNCTIONS: dict[Any, Function] = {
-    sp.Pow: power,
-    sp.exp: exp,
-    sp.log: log,
-    expm1: _exp_minus_one,
+_ON_RECTANGLES: dict[Any, Function] = {
     log1p: _log_one_plus,
     sp.Abs: absolute,
     **dict.fromkeys((sp.re, sp.conjugate), lambda x: x),
@@ -281,6 +283,7 @@ FUNCTIONS: dict[Any, Function] = {
     sp.erfi: _unary("erfi", at_zero=ZERO),
     sp.erfinv: _unary("erfinv", at_zero=ZERO),
     sp.erfcinv: _unary("erfcinv"),
+    sp.erfc: erfc,
     sp.gamma: gamma,
     sp.loggamma: loggamma,
     sp.factorial: lambda n: gamma(n + 1),
@@ -295,7 +298,6 @@ FUNCTIONS: dict[Any, Function] = {
     sp.uppergamma: _uppergamma,
     gamma_p: incomplete.gamma_p,
     gamma_q: incomplete.gamma_q,
-    beta_i: incomplete.beta_i,
     sp.Ei: _ei,
     sp.expint: _expint,
     sp.Si: _unary("si", at_zero=ZERO),
@@ -308,4 +310,18 @@ FUNCTIONS: dict[Any, Function] = {
     sp.besselj: _bessel("j"),
     sp.besselk: _bessel("k"),
     sp.bessely: _bessel("y"),
+}
+
+
+def _unwrapping(function: Function) -> Function:
+    return lambda *args: function(*map(rectangle, args))
+
+
+FUNCTIONS: dict[Any, Function] = {
+    **{name: _unwrapping(function) for name, function in _ON_RECTANGLES.items()},
+    sp.Pow: power,
+    sp.exp: exp,
+    sp.log: log,
+    expm1: _exp_minus_one,
+    beta_i: incomplete.beta_i,
 }

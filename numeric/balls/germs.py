@@ -92,7 +92,16 @@ class Germ(Varying):
 
     @property
     def sign(self) -> int | None:
-        return sign(self._relative_to(self.terms[0][0])) or None
+        led = self._led()
+        return sign(led._relative_to(led.terms[0][0])) or None
+
+    def _led(self) -> "Germ":
+        """The same germ, with the leading term joined to those of its sign that it cannot be compared with."""
+        (lead, c), *rest = self.terms
+        for at, (m, d) in enumerate(rest):
+            if c * d > 0 and not (m / lead).ceiling.is_finite():
+                return Germ([(lead.between(m), c + d), *rest[:at], *rest[at + 1 :]])._led()
+        return self
 
     def _relative_to(self, unit: Monomial) -> arb:
         parts = (c if m is unit else c * (m / unit).ceiling * SHARE for m, c in self.terms)
@@ -146,7 +155,7 @@ class Germ(Varying):
 
     def _factored(self) -> tuple[Monomial, Number, Number]:
         """m, c and a small e, such that this is c * m * (1 + e)."""
-        (lead, c), *rest = self.terms
+        (lead, c), *rest = self._led().terms
         return lead, c, germ((m / lead, d / c) for m, d in rest)
 
     def power(self, exponent: Number) -> Number:

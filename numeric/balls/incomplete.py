@@ -10,6 +10,7 @@ from functools import partial
 from flint import acb, arb, ctx, fmpq
 
 from numeric.balls.arithmetic import (
+    HALF,
     INF,
     ONE,
     SHARE,
@@ -19,6 +20,7 @@ from numeric.balls.arithmetic import (
     compare,
     exp,
     inverse,
+    is_complex,
     is_finite,
     is_point,
     is_zero,
@@ -28,6 +30,7 @@ from numeric.balls.arithmetic import (
 )
 from numeric.balls.germs import ORDER, Germ, germ, polynomial
 from numeric.balls.intervals import Interval
+from numeric.balls.polar import near_one, rectangle
 
 Function = Callable[[Number], Number]
 _SHORT_SERIES, _LONGEST_SERIES = 2048, 2**21
@@ -79,6 +82,10 @@ def gamma_p(a: Number, x: Number) -> Number:
         return 1 - gamma_q(a, x)
     if type(x) is Germ and is_zero(x.limit()):
         return _near_zero(a, lambda k: -ONE, SHARE, x) * arb(a).rgamma()
+    if type(x) is acb and abs(x) < HALF:
+        return power(x, a) * arb(a + 1).rgamma() * near_one(x.abs_upper().expm1())
+    if type(x) is acb and _is_far(a, x):
+        return 1 - gamma_q(a, x)
     if not is_point(x):
         return _spread(partial(gamma_p, a), lambda z: exp(log_gamma_density(a, z)), x, INF)
     if not x < a + 1:
@@ -99,9 +106,16 @@ def gamma_q(a: Number, x: Number) -> Number:
         return ZERO if x is INF else ONE
     if type(x) is Germ:
         return far_upper_gamma(a, x) * arb(a).rgamma() if x.is_large() else 1 - gamma_p(a, x)
+    if type(x) is acb and _is_far(a, x):
+        return exp(log_gamma_density(a, x)) * near_one(abs(a - 1) / (x.abs_lower() - abs(a - 1)))
     if not is_point(x):
         return _spread(partial(gamma_q, a), lambda z: -exp(log_gamma_density(a, z)), x, INF)
     return arb(x).gamma_upper(arb(a), regularized=1) if x > 0 else 1 - gamma_p(a, x) if x < a else UNKNOWN
+
+
+def _is_far(a: Number, x: acb) -> bool:
+    """Whether Q is within a third of the density."""
+    return bool(x.real > 4 * abs(a - 1) + 1)
 
 
 def far_upper_gamma(a: Number, x: Germ) -> Number:
@@ -119,8 +133,14 @@ def beta_i(a: Number, b: Number, x: Number) -> Number:
         return _near_zero(a, lambda k: k + 1 - b, power(1 - x.ball(), b - 1 - ORDER), x) * front
     if type(x) is Germ and is_zero(x.limit() - 1):
         return 1 - beta_i(b, a, 1 - x)
+    if (
+        is_complex(x)
+        and (doubt := (1 - rectangle(x).abs_upper()) ** -abs(arb(b - 1)) - 1) < HALF
+        and abs(rectangle(x)) < HALF
+    ):
+        return power(x, a) * exp(_log_gamma(a + b) - _log_gamma(a + 1) - _log_gamma(b)) * near_one(doubt)
     if not is_point(x):
-        return _spread(partial(beta_i, a, b), lambda z: exp(log_beta_density(a, b, z)), x, ONE)
+        return _spread(partial(beta_i, a, b), lambda z: exp(log_beta_density(a, b, z)), rectangle(x), ONE)
     if compare(x, (a + 1) / (a + b + 2)) == 1:
         return UNKNOWN if x > 1 else 1 - beta_i(b, a, 1 - x)
     if (direct := _beta_series(a, b, x)) is not None:

@@ -9,7 +9,7 @@ from typing import Any
 
 from flint import arb, fmpq
 
-from numeric.balls.arithmetic import ONE, UNKNOWN, ZERO, Number, is_zero
+from numeric.balls.arithmetic import ONE, UNKNOWN, ZERO, Number, hull, is_zero
 
 _LARGEST_SIZE = arb(2) ** 100
 
@@ -58,6 +58,12 @@ class Monomial:
 
     def __truediv__(self, other: "Monomial") -> "Monomial":
         return self.stretch.one if self is other else self * other.inverse
+
+    def between(self, other: "Monomial") -> "Monomial":
+        """A monomial that may be any weighted geometric mean of the two."""
+        parts = {**self.exponent, **other.exponent}
+        exponent = {m: hull(self.exponent.get(m, ZERO), other.exponent.get(m, ZERO)) for m in parts}
+        return self.stretch.monomial(hull(self.degree, other.degree), exponent)
 
     @cached_property
     def inverse(self) -> "Monomial":

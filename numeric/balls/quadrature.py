@@ -29,6 +29,7 @@ from numeric.balls.arithmetic import (
 from numeric.balls.germs import Germ
 from numeric.balls.intervals import Interval
 from numeric.balls.pieces import Hopeless, Panel, Ray
+from numeric.balls.polar import rectangle
 
 MOST_PANELS = 20_000
 _MOST_STEPS = 96
@@ -37,7 +38,7 @@ _ELLIPSES = (2.5, 5, 12, 40)
 
 
 def integrate(rays: list[Ray], tolerance: Number = ZERO) -> Number:
-    """The integral over the rays, to the tolerance or else nearly the working precision of its largest part."""
+    """The integral over the rays, to the tolerance or nearly the working precision of its largest part."""
     return _Integration(arb(tolerance)).run([panel for ray in rays for panel in ray.panels()])
 
 
@@ -112,7 +113,7 @@ class _Integration:
         nodes, error = ctx.prec // 3 + 8, None
         for rho in _ELLIPSES:
             ellipse = acb(arb(0, (rho + 1 / rho) / 2 + 1e-9), arb(0, (rho - 1 / rho) / 2 + 1e-9))
-            height = panel.at(centre + half * ellipse)
+            height = rectangle(panel.at(centre + half * ellipse))
             if not is_finite(height):
                 break
             scale = ball(height).abs_upper() * half * 64 * rho / (15 * (rho - 1))

@@ -13,6 +13,7 @@ from numeric.balls.compiler import build
 from numeric.balls.germs import Germ, germ
 from numeric.balls.intervals import Interval
 from numeric.balls.monomials import Stretch
+from numeric.balls.polar import rectangle
 from numeric.balls.scope import Scope
 from theorems.parser import parse
 from theorems.vocabulary import beta_i, gamma_p, gamma_q, integral
@@ -74,17 +75,20 @@ def test_a_germ_holds_the_function_on_its_whole_stretch(rate):
     assert checked > 1000
 
 
-def test_intervals_and_complex_balls_hold_the_function():
-    checked = 0
+@pytest.mark.parametrize("centre", [0.125, 1.5, 12])
+def test_intervals_and_complex_balls_hold_the_function(centre):
+    checked, radius = 0, centre / 8
     with ctx.workprec(100):
-        for formula, function in formulas(0, 400):
-            wide, disc = function(Interval(arb(1.25), arb(1.75))), function(acb(arb(1.5, 0.25), arb(0, 0.25)))
-            for truth in filter(is_ball, (function(arb(point)) for point in (1.25, 1.4, 1.75))):
-                if isinstance(wide, Interval):
+        for formula, function in formulas(0, 200):
+            wide = function(Interval(arb(centre - radius), arb(centre + radius)))
+            square = rectangle(function(acb(arb(centre, radius), arb(0, radius))))
+            for point in (centre - radius, centre, centre + radius):
+                if is_ball(truth := function(arb(point))) and isinstance(wide, Interval) and is_ball(square):
                     checked += 1
+                    corner = rectangle(function(acb(point, radius)))
                     assert wide.ball().overlaps(truth), formula
-                assert not is_ball(disc) or acb(disc).overlaps(acb(truth)), formula
-    assert checked > 700
+                    assert all(acb(square).overlaps(acb(inside)) for inside in (truth, corner)), formula
+    assert checked > 300
 
 
 @pytest.mark.parametrize("prec", [40, 120])
