@@ -18,6 +18,9 @@ from numeric.arrays.statement import Statement
 
 STRETCH = 1 << 19  # of the result, searched at a time for NaNs
 
+# Until it has freed a larger array, glibc gives each block back to the system, and faults it in again.
+np.empty(16 * BLOCK)
+
 Means = Callable[[Program, list[Array], int], Array]
 
 
@@ -30,7 +33,7 @@ class Call:
     def __init__(self, statement: Statement, program: Program, inputs: Inputs, workers: int | None) -> None:
         self.statement, self.program, self.inputs, self.workers = statement, program, inputs, workers
         self.result = np.empty(inputs.shape)
-        self.lanes = max(1, min(BLOCK, 2 * BLOCK // inputs.width))
+        self.lanes = max(1, min(BLOCK // program.cost, 4 * BLOCK // inputs.width))
         self.sketches, self.has_gaps, self.failures = 3, False, 0
 
     def run(self) -> Array:

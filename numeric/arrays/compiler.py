@@ -64,12 +64,25 @@ _ROUNDED: dict[type, tuple[Callable[..., Estimate], Callable[..., Array]]] = {
 class Compiler:
     """Call it on formulas in the same variables. What it has no rule for is unknown, and left to Arb."""
 
-    def __init__(self, integers: set[sp.Symbol], constants: dict[sp.Expr, sp.Symbol]) -> None:
-        self.integers = integers | {name for number, name in constants.items() if number.is_Integer}
-        self.steps: dict[sp.Basic, Step] = {name: _constant(number) for number, name in constants.items()}
+    def __init__(self, integers: set[sp.Symbol]) -> None:
+        self.integers = integers
+        self.steps: dict[sp.Basic, Step] = {}
+        self.names: dict[sp.Expr, sp.Symbol] = {}
+        self.cost = 1  # of one lane, roughly, beside one of a plain formula
+
+    def name_for(self, number: sp.Expr) -> sp.Symbol:
+        """A variable that stands for the number."""
+        if number not in self.names:
+            self.names[number] = name = sp.Dummy("c")
+            self.steps[name] = _constant(number)
+            if number.is_Integer:
+                self.integers.add(name)
+        return self.names[number]
 
     def __call__(self, expr: sp.Basic) -> Step:
-        if expr not in self.steps:
+        if expr in self.steps:
+            self.steps[expr].is_reused = True
+        else:
             step = self._build(expr)
             if (expr.is_Add or expr.is_Mul) and self._is_integer(expr):
                 step = _free(estimates.whole, step)
@@ -114,6 +127,8 @@ class Compiler:
                 term, k = map(self, expr.args)
                 direction = 1 if kind is words.so_far else -1
                 return Step(partial(sums.running, direction, term, k), _variables((term, k)))
+        if not isinstance(expr, every) and not expr.has(size, energy_score):
+            self.cost = min(8 * self.cost + 56, 1000)
         inputs = [self(name) for name in expr.free_symbols]
         return Step(partial(_once_if_shared, self._binder(expr), inputs), _variables(inputs))
 
@@ -122,10 +137,15 @@ class Compiler:
             return all(map(self._is_integer, expr.args))
         return expr.is_Integer or expr in self.integers or isinstance(expr, size | sp.floor | sp.ceiling)
 
+    def _is_given(self, expr: sp.Basic) -> bool:
+        return type(expr) is sp.Symbol or expr in self.names.values()
+
     def _sum(self, expr: sp.Add) -> Step:
-        """Variables come first, since their difference is often exact."""
-        signed = [(True, -term) if term.as_coeff_Mul()[0] < 0 else (False, term) for term in expr.args]
-        (negative, first), *rest = sorted(signed, key=lambda pair: (not pair[1].is_Symbol, pair[0]))
+        """Arguments come first, since their difference is often exact."""
+        number = sp.Add(*(term for term in expr.args if term.is_number))
+        terms = [term for term in expr.args if not term.is_number] + ([number] if number != 0 else [])
+        signed = [(True, -term) if term.as_coeff_Mul()[0] < 0 else (False, term) for term in terms]
+        (negative, first), *rest = sorted(signed, key=lambda pair: (not self._is_given(pair[1]), pair[0]))
         if negative and not rest[0][0]:
             (negative, first), rest[0] = rest[0], (negative, first)
         step = self(-first if negative else first)

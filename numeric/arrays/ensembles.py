@@ -4,34 +4,72 @@ from functools import lru_cache
 
 import numpy as np
 
-from numeric.arrays.estimates import Array, Estimate, everywhere, forget, subtract, unit
+from numeric.arrays.estimates import Array, Estimate, anywhere, everywhere, forget, subtract, unit
 from numeric.arrays.vectors import Vector, per_lane, row_sums
+
+_CANCELLATION = 4.4  # the most that the quick form may lose; beyond it, only positive terms are added
 
 
 def crps(y: Estimate, xs: Vector, fair: Estimate, weights: Vector | None = None) -> Estimate:
-    """The CRPS as a sum of positive terms: each member's distance from y, times a weight set by its rank."""
-    members = xs.of(xs.table.entries)
-    gaps = members.value - np.reshape(y.value, (-1, 1))
+    members, outcome = xs.of(xs.table.entries), y.value.reshape(-1, 1)
     if weights is None:
-        gaps.sort()
-        rising, falling = _rank_weights(gaps.shape[1], fair.value, gaps.dtype)
-        above = np.maximum(gaps, 0)
-        gaps -= above
-        value = above @ falling - gaps @ rising
-        result = Estimate(value, (gaps.shape[1] + 5) * unit(value))
+        result = _unweighted(members.value, outcome, fair.value)
     else:
-        result = _weighted(gaps, weights.of(weights.table.entries))
+        result = _weighted(members.value - outcome, weights.of(weights.table.entries))
     if not (y.is_exact and members.is_exact):
         moved = y.error() + (0 if members.is_exact else 2 * members.error().max(axis=1))
         result.absolute = moved + 0 * result.value
     return per_lane(result)
 
 
+def _unweighted(members: Array, outcome: Array, fair: Array) -> Estimate:
+    """Each member's distance from the outcome, times a weight that depends on its rank and its side."""
+    gaps = _sorted_gaps(members, outcome)
+    even, odd, below, above = _rank_weights(gaps.shape[1], fair, gaps.dtype)
+    value = gaps @ odd
+    value += (distance := np.abs(gaps, out=gaps) @ even)
+    if anywhere(cancels := distance > _CANCELLATION * value):
+        gaps = _sorted_gaps(*(x if len(x) == 1 else x[cancels] for x in (members, outcome)))
+        value[cancels] = np.maximum(gaps * above, gaps * -below).sum(axis=1)
+    return Estimate(value, 2 * _CANCELLATION * (gaps.shape[1] + 3) * unit(value))
+
+
+def _sorted_gaps(members: Array, outcome: Array) -> Array:
+    count = members.shape[1]
+    if count > 16 or len(members) < 100 * count:
+        gaps = members - outcome
+        gaps.sort()
+        return gaps
+    # Many short rows are sorted faster all at once, by a fixed network of exchanges.
+    gaps = np.subtract(members, outcome, order="F")
+    columns = list(gaps.T)
+    for i, j in _network(count):
+        low = np.minimum(columns[i], columns[j])
+        np.maximum(columns[i], columns[j], out=columns[j])
+        columns[i] = low
+    return np.array(columns).T
+
+
 @lru_cache(16)
-def _rank_weights(count: int, fair: float, real: np.dtype) -> tuple[Array, Array]:
-    """The weight of each member in order if it is below the outcome, and if it is above."""
-    rising = (2 * np.arange(count, dtype=real) + 1 - fair) / (count * (count - fair))
-    return rising, rising[::-1].copy()
+def _network(count: int) -> list[tuple[int, int]]:
+    """Batcher's odd-even merge sort."""
+    powers = [2**k for k in range(count.bit_length())]
+    return [
+        (i, i + gap)
+        for run in powers
+        for gap in reversed([gap for gap in powers if gap <= run])
+        for start in range(gap % run, count, 2 * gap)
+        for i in range(start, min(start + gap, count - gap))
+        if i // (2 * run) == (i + gap) // (2 * run)
+    ]
+
+
+@lru_cache(16)
+def _rank_weights(count: int, fair: float, real: np.dtype) -> tuple[Array, ...]:
+    """Each rank's weight below and above the outcome, after half their sum and half their difference."""
+    ranks, pairs = 2 * np.arange(count, dtype=real) + 1 - fair, count * (count - fair)
+    below, above = ranks, ranks[::-1]
+    return tuple(weights / pairs for weights in ((above + below) / 2, (above - below) / 2, below, above))
 
 
 def _weighted(gaps: Array, weights: Estimate) -> Estimate:

@@ -12,7 +12,7 @@ from numeric.arrays.estimates import UNIT, Estimate, unknown
 from numeric.balls import compile_ball, is_accurate, is_infinite
 from theorems.catalogue.closed_forms import closed_form
 from theorems.deadline import OutOfTime, within
-from theorems.vocabulary import Ensemble
+from theorems.vocabulary import summed
 from theorems.vocabulary.node import rebuild
 
 BITS = 44  # asked of an element; the first try usually gives all 53
@@ -34,10 +34,10 @@ def constant(number: sp.Expr, real: type[np.floating]) -> Estimate:
 
 
 def with_closed_forms(expr: sp.Basic) -> sp.Basic:
-    """Arb takes only the proved closed forms by itself. It sorts an ensemble, which is quicker."""
+    """Arb takes only the proved closed forms by itself. It has quicker ways than those with sums."""
     expr = rebuild(expr, [with_closed_forms(arg) for arg in expr.args])
-    formula = None if expr.has(Ensemble) else closed_form(expr, proved_only=False)
-    return expr if formula is None else formula
+    formula = closed_form(expr, proved_only=False)
+    return expr if formula is None or formula.has(summed) else formula
 
 
 def element(formulas: Sequence[sp.Expr], symbols: Sequence[sp.Symbol], values: Sequence[Any]) -> float:

@@ -54,7 +54,7 @@ class ArrayFunction:
     def __call__(self, /, *args: Any, **named: Any) -> Array:
         if named or len(args) != len(self.args):
             args = self._statement.arguments(args, named)
-        call = Call(self._statement, self._program, Inputs(self._statement.kinds, args), self._workers)
+        call = Call(self._statement, self._program, Inputs(self._statement, args), self._workers)
         result = call.run()
         if call.failures:
             message = (

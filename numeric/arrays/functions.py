@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from numeric.arrays.estimates import LIBM, UNIT, Array, Estimate, everywhere, take, unit
+from numeric.arrays.estimates import LIBM, UNIT, Array, Estimate, anywhere, everywhere, take, unit
 
 SMALL = 1e-4  # a relative change up to which first-order error analysis holds
 FLOOR = 1e-270  # below this, special functions may lose digits to underflow without saying so
@@ -75,7 +75,7 @@ class Function:
 
 @dataclass(frozen=True, eq=False)
 class Special(Function):
-    """One of scipy's, which work in float64. `rounding` also gets the value, and is NaN where it is unsafe."""
+    """One of scipy's, which work in float64. `rounding` also gets the value, and is NaN where unsafe."""
 
     kernel: Callable[..., tuple[Array, Array]] | None = None  # used in extended precision, where it applies
     kernel_is_quicker: bool = False
@@ -107,6 +107,8 @@ class Special(Function):
         return value.astype(real), relative
 
     def bounded(self, value: Array, relative: Array, absolute: Array | None) -> Estimate:
+        if anywhere(overflowed := np.isinf(value)):  # scipy does not report it
+            value = np.where(overflowed, np.nan, value)[()]
         bound = relative * (abs(value) + self.offset if self.offset else abs(value)) + FLOOR
         return Estimate(value, 0.0, bound if absolute is None else bound + absolute)
 

@@ -12,7 +12,7 @@ import numpy as np
 import sympy as sp
 from scipy import special
 
-from numeric.arrays.estimates import LIBM, Array, unit
+from numeric.arrays.estimates import LIBM, Array, everywhere, unit
 from numeric.arrays.exact import constant
 
 Bounded = tuple[Array, Array]
@@ -27,28 +27,32 @@ def loggamma(x: Array) -> Bounded:
         return special.gammaln(x), np.where(x > 0, 16 * unit(x), np.nan)[()]
     z = x + _GAMMA_SHIFT
     main = (z - 0.5) * np.log(z) - z + constant(sp.log(2 * sp.pi) / 2, x.dtype.type).value
-    value = main + _polynomial(_STIRLING, z**-2) / z - np.log(_rising(x, _GAMMA_SHIFT))
+    value = main + _polynomial(_STIRLING, 1 / (z * z)) / z - np.log(_rising(x, _GAMMA_SHIFT))
     return value, np.where(x > 0, 800 * unit(x), np.nan)[()]
 
 
 def gamma(x: Array) -> Bounded:
     if x.dtype == np.float64:
         return special.gamma(x), 24 * unit(x)
-    logarithm, error = loggamma(x)
-    return np.exp(logarithm), error * (2 + abs(logarithm))
+    z = x + _GAMMA_SHIFT
+    scale = constant(sp.sqrt(2 * sp.pi), x.dtype.type).value * np.exp(_polynomial(_STIRLING, 1 / (z * z)) / z)
+    value = scale * np.exp(-z) * z ** (z - 0.5) / _rising(x, _GAMMA_SHIFT)
+    return value, np.where(x > 0, (60 + 5 * z) * np.sqrt(z / _GAMMA_SHIFT) * unit(x), np.nan)[()]
 
 
 def half_beta(a: Array) -> Bounded:
     """beta(1/2, a), from the asymptotic series of gamma(z)/gamma(z + 1/2) at a shifted z."""
     shift = 10 if a.dtype == np.float64 else 22
+    if not everywhere(valid := (a > 0) & (a < 1e25)):
+        a = np.where(valid, a, np.nan)[()]
     w = a + (shift - 0.25)
     value = _polynomial(_half_beta_series(), 1 / (w * w)) * np.sqrt(constant(sp.pi, a.dtype.type).value / w)
     value *= _rising(a + 0.5, shift) / _rising(a, shift)
-    return value, np.where((a > 0) & (a < 1e25), 6 * shift * unit(a), np.nan)[()]
+    return value, 6 * shift * unit(a)
 
 
-def gamma_p(a: Array, x: Array) -> Bounded:
-    total, error = _series(a, None, x)
+def gamma_p(a: Array, x: Array, penalty: int = 110) -> Bounded:
+    total, error = _series(a, None, x, penalty)
     if total is None:
         return error, error
     power = a * np.log(x)
@@ -58,13 +62,13 @@ def gamma_p(a: Array, x: Array) -> Bounded:
 
 
 def gamma_q(a: Array, x: Array) -> Bounded:
-    lower, error = gamma_p(a, x)
+    lower, error = gamma_p(a, x, penalty=250)
     value = 1 - lower
     return value, error * lower / abs(value) + unit(x)
 
 
 def beta_i(a: Array, b: Array, x: Array) -> Bounded:
-    total, error = _series(a, a + b, x)
+    total, error = _series(a, a + b, x, penalty=160)
     if total is None:
         return error, error
     power = a * np.log(x) + b * np.log1p(-x)
@@ -97,19 +101,21 @@ def _beta(a: Array, b: Array) -> Bounded:
     return first / both * second, e + f + g + unit(a) * (a + b + 2) * np.log(a + b + 3)
 
 
-def _series(a: Array, top: Array | None, x: Array) -> Bounded:
-    """The sum over n of x**n (top)_n/(a + 1)_n, without (top)_n if it is None. It is None if not worth it."""
+def _series(a: Array, top: Array | None, x: Array, penalty: int) -> Bounded:
+    """The sum over n of x**n (top)_n/(a + 1)_n, without (top)_n if it is None; or None if scipy is quicker.
+
+    `penalty` is what scipy takes for a lane that is left out, in units of one term.
+    """
 
     def converges(count: int, a: Array, top: Array | None, x: Array) -> Array:
         """The ratios of the first terms have a geometric mean so small that the rest do not count."""
         ratio, mean = (unit(x) / 16) ** (1 / count), math.exp(math.lgamma(count + 1) / count)
         return (x if top is None else x * (top + count / 2)) <= ratio * (a + mean)
 
-    # A lane that is left out costs as much as so many terms: in scipy, or in Arb.
-    counts, penalty = ((16, 24, 32, 48, 64), 200) if x.dtype == np.float64 else ((24, 48, 96, 192, 512), 5000)
+    counts, penalty = ((16, 24, 32, 48), penalty) if x.dtype == np.float64 else ((24, 48, 96, 192, 512), 5000)
     sample = [part[:: 1 + len(part) // 256] if np.ndim(part) else part for part in (a, top, x)]
     cost, count = min((n + penalty * np.mean(~converges(n, *sample)), n) for n in counts)
-    if cost > 0.6 * penalty:
+    if cost + 50 > penalty:
         return None, np.full(np.broadcast(a, x, a if top is None else top).shape, np.nan, x.dtype)[()]
     total = x.dtype.type(1)
     for n in range(count, 0, -1):

@@ -36,7 +36,7 @@ def _incomplete_gamma(a: Array, x: Array, value: Array) -> Array:
 def _incomplete_beta(a: Array, b: Array, _: Array, value: Array) -> Array:
     """At whole parameters scipy sums binomial terms, with a large power of the rounded 1 - x."""
     least, whole = np.minimum(a, b), (np.floor(a) == a) & (np.floor(b) == b)
-    bound = 8 * (25 + _depth(value) + np.where(whole, a + b, 3 * least)[()])
+    bound = 4 * (20 + _depth(value) + 4 * least + whole * (a + b))
     return _trusted((least > 1e-30) & (a + b < 1e12), bound)
 
 
@@ -91,9 +91,7 @@ FUNCTIONS: dict[Any, Function] = {
     ),
     sp.loggamma: Special(special.loggamma, (3.0,), 16, kernel=kernels.loggamma, offset=1),
     words.digamma: Special(special.psi, (2.0,), lambda x, _: _trusted(x > 0, 16), offset=1),
-    words.half_beta: Special(
-        lambda a: kernels.half_beta(a)[0], (1.0,), lambda a, _: _trusted(a > 0, 60), kernel=kernels.half_beta
-    ),
+    words.half_beta: Special(lambda a: kernels.half_beta(a)[0], (1.0,), 60, kernel=kernels.half_beta),
     gamma_p: Special(
         special.gammainc,
         (

@@ -1,5 +1,6 @@
 """From the vocabulary to primitives: by a kernel, a closed form or the definition, in that order."""
 
+from collections.abc import Callable
 from functools import lru_cache, reduce
 from typing import Any
 
@@ -20,19 +21,19 @@ from theorems.vocabulary.node import Law, Node, Predicate, Term, rebuild
 from theorems.vocabulary.scores import OverThresholds
 
 
-def name_numbers(expr: sp.Basic, names: dict[Expr, sp.Symbol]) -> sp.Basic:
-    """Give a variable to each number among the laws' parameters, and record it in `names`.
+def name_numbers(expr: sp.Basic, name_for: Callable[[Expr], sp.Symbol]) -> sp.Basic:
+    """The expression with a variable for each number among the laws' parameters.
 
     sympy would expand gamma(10**9), and spread 1/3 over y - mu, which loses an exact difference.
     """
 
     def named(arg: Any) -> sp.Basic:
         plain = isinstance(arg, Expr) and arg.is_number and abs(arg) not in (0, 1, oo)
-        return names.setdefault(arg, sp.Dummy("c")) if plain else name_numbers(arg, names)
+        return name_for(arg) if plain else name_numbers(arg, name_for)
 
     if isinstance(expr, Law) and expr.binding is None:
         return rebuild(expr, [named(arg) for arg in expr.args])
-    return rebuild(expr, [name_numbers(arg, names) for arg in expr.args])
+    return rebuild(expr, [name_numbers(arg, name_for) for arg in expr.args])
 
 
 @lru_cache(4096)
@@ -70,6 +71,8 @@ def _simpler(term: Any) -> sp.Basic | None:
             return words.ensemble_crps(y, xs, sp.S.One)
         case v.rps():
             return atoms.ranked_probability(term)
+        case v.crps(law=v.Binomial()):
+            pass
         case OverThresholds(law=v.Ensemble() | v.Binomial() | v.Hypergeometric()):
             return atoms.step_by_step(term)
         case v.cdf(law=Lattice()) | v.sf(law=Lattice()):
@@ -79,8 +82,11 @@ def _simpler(term: Any) -> sp.Basic | None:
         case v.expected(law=Lattice()):
             return atoms.mean(term)
         case v.expected(law=v.Uniform(args=(a, b))):
-            t = sp.Dummy("t")
-            return v.integral(term.at((a + b) / 2 + (b - a) / 2 * t), t, -1, 1) / 2
+            s = sp.Dummy("s")  # measured from each end, where floats are densest
+            halves = (v.integral(term.at(point), s, 0, (b - a) / 2) for point in (a + s, b - s))
+            return sp.Add(*halves) / (b - a)
+        case v.jittered_log_score(args=(v.Independent(args=(laws,)), y, eps)):
+            return sp.Add(*(term.func(law, v.coordinate(y, k), eps) for k, law in enumerate(laws)))
         case v.expected(law=v.Truncated(law=Continuous()) as law):
             x = sp.Dummy("x")
             return v.integral(v.weigh(v.pdf(law, x), term.at(x)), x, *law.support)

@@ -1,7 +1,7 @@
 """One expression, compiled: its value and its requirements on some lanes, by each means in turn."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -12,16 +12,18 @@ from sympy.logic.boolalg import Boolean
 from numeric.arrays import exact
 from numeric.arrays.compiler import Compiler
 from numeric.arrays.estimates import Array, Estimate, anywhere, everywhere, unit
+from numeric.arrays.formulas import FormulaCheck
 from numeric.arrays.inputs import narrowed
 from numeric.arrays.lowering import lower, name_numbers
-from numeric.arrays.scope import Machine, Scope
+from numeric.arrays.scope import Machine, Scope, Step
 from numeric.arrays.sketch import sketch
-from numeric.arrays.stable import Stabiliser, by_recurrences
+from numeric.arrays.stable import Stabiliser
 from numeric.arrays.statement import Statement
 from numeric.arrays.vectors import Table, Vector
 from numeric.balls import compile_ball
 from theorems.errors import InputError
 from theorems.vocabulary import forall
+from theorems.vocabulary.built import FromFormula
 from theorems.vocabulary.kinds import Kind
 
 TOLERANCE = 1e-11
@@ -32,24 +34,28 @@ class Program:
 
     def __init__(self, statement: Statement) -> None:
         self.statement, self.kinds, self.requirements = statement, statement.kinds, statement.requirements()
-        constants: dict[sp.Expr, sp.Symbol] = {}
-        stabilise = Stabiliser({name for name, kind in self.kinds.items() if kind is Kind.PMV})
+        self.compiler = Compiler({name for name, kind in self.kinds.items() if kind is Kind.INTEGER})
+        self.stabilise = Stabiliser({name for name, kind in self.kinds.items() if kind is Kind.PMV})
+        self.variables = {name: self.compiler(name) for name in self.kinds}
         # That a weight is never negative is checked at the points where it is used.
-        checked = [condition for condition in self.requirements if not isinstance(condition, forall)]
-        self.formula, *conditions = (
-            stabilise(by_recurrences(lower(name_numbers(part, constants))))
-            for part in (statement.normalised, *checked)
-        )
-        step = Compiler({name for name, kind in self.kinds.items() if kind is Kind.INTEGER}, constants)
-        self.variables = [step(name) for name in self.kinds]
-        self.conditions = dict(zip(checked, map(step, conditions), strict=True))
-        self.result = step(self.formula)
+        self.conditions = {
+            rule: self._step(rule) for rule in self.requirements if not isinstance(rule, forall)
+        }
+        self.result = self._step(statement.normalised)
+        self.cost = self.compiler.cost
+        laws = [law for law in statement.expr.atoms(FromFormula) if self._are_numbers(law.free_symbols)]
+        self.checks = [FormulaCheck(law, self._step, self.variables) for law in laws]
         self.sketch = None
-        if all(kind is Kind.REAL for kind in self.kinds.values()):
-            positive = [step(name) for name in self.kinds if sp.Gt(name, 0, evaluate=False) in conditions]
-            self.sketch = sketch(
-                self.result, self.variables, [*self.conditions.values()], positive, TOLERANCE
-            )
+        if self._are_numbers(self.kinds) and not laws:
+            positive = [step for name, step in self.variables.items() if (name > 0) in self.conditions]
+            steps = [*self.variables.values()], [*self.conditions.values()], positive
+            self.sketch = sketch(self.result, *steps, TOLERANCE)
+
+    def _are_numbers(self, names: Iterable[sp.Symbol]) -> bool:
+        return all(self.kinds.get(name) is Kind.REAL for name in names)
+
+    def _step(self, expr: sp.Basic) -> Step:
+        return self.compiler(self.stabilise(lower(name_numbers(expr, self.compiler.name_for))))
 
     def by_sketch(self, columns: Sequence[Array]) -> tuple[Array, bool] | None:
         """The values, and whether there are all of them; None if the running bound would be quicker."""
@@ -70,10 +76,8 @@ class Program:
     ) -> tuple[Array, bool]:
         scope = Scope(Machine(real), size)
         with np.errstate(all="call", call=scope.machine):
-            for variable, (name, kind), column in zip(
-                self.variables, self.kinds.items(), columns, strict=True
-            ):
-                scope[variable] = _operand(name, kind, column, real)
+            for (name, kind), column in zip(self.kinds.items(), columns, strict=True):
+                scope[self.variables[name]] = _operand(name, kind, column, real)
             valid: Array = True
             for condition, step in self.conditions.items():
                 truth = scope[step]
@@ -82,6 +86,8 @@ class Program:
                         lane = np.argmin(truth.possibly)
                         raise self._invalid(condition, [_at(column, lane) for column in columns])
                     valid = valid & truth.surely
+            for check in self.checks:
+                check(scope)
             result = scope[self.result]
             good = result.within(TOLERANCE)
             if real is not np.float64:

@@ -56,6 +56,9 @@ class _Panels:
         slack = np.where(np.isinf(at), 0, slack)
         self.unknown = np.isnan(at + slack)[:, :needed].any(axis=1) | (at[:, 0] > at[:, 1])
         outside = (at + slack < at[:, :1] - slack[:, :1]) | (at - slack > at[:, 1:2] + slack[:, 1:2])
+        for k in range(needed, len(points)):  # a centre is of no use beside another point
+            reach = 8 * slack[:, :k] + 32 * unit(at) * abs(at[:, k : k + 1])
+            outside[:, k] |= (abs(at[:, :k] - at[:, k : k + 1]) <= reach).any(axis=1)
         order = np.argsort(at := np.where(outside, np.nan, at))
         at, slack = np.take_along_axis(at, order, 1), np.take_along_axis(slack, order, 1)
         self.count = len(points) - 1

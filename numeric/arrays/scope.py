@@ -12,7 +12,7 @@ BLOCK = 1 << 15  # lanes at a time: enough to hide Python's overhead, few enough
 _UNDERFLOW = 4  # its bit among numpy's floating-point flags
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@dataclass(eq=False, slots=True)
 class Step:
     """One node of a formula: how to compute it, and the variables that it depends on."""
 
@@ -20,6 +20,7 @@ class Step:
     variables: frozenset[Any]
     operation: Callable[..., Any] | None = None  # None for a step that runs others on lanes of its own
     operands: tuple["Step", ...] = ()
+    is_reused: bool = False
 
 
 class Machine:
@@ -62,8 +63,12 @@ class Scope(dict[Step, Any]):
         self.runs: Any = None  # in a sum, which lanes are added up together
 
     def __missing__(self, step: Step) -> Any:
-        inherited = self.parent is not None and self._inherits(step)
-        result = self[step] = self.parent[step].take(self.lanes) if inherited else step.run(self)  # type: ignore[index]
+        if self.parent is not None and self._inherits(step):
+            result = self.parent.setdefault(step, self.parent[step]).take(self.lanes)
+        else:
+            result = step.run(self)
+        if step.is_reused:  # any other is freed at once, which keeps the arrays in cache
+            self[step] = result
         return result
 
     def _inherits(self, step: Step) -> bool:

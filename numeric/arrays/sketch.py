@@ -14,14 +14,17 @@ import numpy as np
 import sympy as sp
 from sympy.codegen.cfunctions import log1p
 
-from numeric.arrays import branches, estimates, functions, truths, vectors
+from numeric.arrays import branches, estimates, functions, truths, vectors, words
 from numeric.arrays.estimates import LIBM, UNIT, Array, Estimate
 from numeric.arrays.library import FUNCTIONS
 from numeric.arrays.scope import Machine, Scope, Step
 from numeric.arrays.tape import Slot, Tape
+from theorems.vocabulary import beta_i, gamma_p, gamma_q
 
 U = UNIT[np.float64]
 MODERATE = 1e8  # an error of so many units of roundoff is still small
+
+_COSTLY = [FUNCTIONS[kind] for kind in (gamma_p, gamma_q, beta_i)]
 
 Size = dict[Slot | None, float]  # a sum of multiples of slots; None stands for 1
 
@@ -37,7 +40,7 @@ class Part(NamedTuple):
 
 
 class Unsupported(Exception):
-    """The formula has sums, integrals or vectors."""
+    """The formula has vectors, or steps so costly that the running bound adds little."""
 
 
 def sketch(
@@ -81,7 +84,7 @@ class _Maker(dict[Step, Any]):
             return self._branch(*step.operands)
         if step.operation is branches.first_accurate:
             return self[step.operands[0]]
-        if step.operation in (None, vectors.listed):
+        if step.operation in (None, vectors.listed, *_COSTLY):
             raise Unsupported
         args = [self[operand] for operand in step.operands]
         if step.operation in truths.CONNECTIVES:
@@ -136,10 +139,9 @@ class _Maker(dict[Step, Any]):
         self.checks.append(self.tape(operator.lt, self.slot_of(small), self.slot_of(large)))
 
     def require_moderate(self, size: Size, units: float) -> None:
-        self.require_below(
-            _scaled(size, 1 / abs(self.collected(size)[0])),
-            {None: MODERATE / max(units, 1) / abs(self.collected(size)[0])},
-        )
+        """First-order analysis holds only while the error is small."""
+        scale = abs(self.collected(size)[0]) or 1
+        self.require_below(_scaled(size, 1 / scale), {None: MODERATE / (scale * units)})
 
     def _compare(self, relation: Callable[..., Any], a: Part, b: Part) -> Slot:
         gap = _subtract(self, a, b)
@@ -149,7 +151,7 @@ class _Maker(dict[Step, Any]):
 
     def _branch(self, condition: Step, then: Step, otherwise: Step) -> Part:
         holds = self[condition]
-        if (expected := branches.likely(condition, then, otherwise)) is not None:
+        if (expected := _likely(condition, then, otherwise)) is not None:
             self.checks.append(holds if expected else self.tape(operator.invert, holds))
             return self[then if expected else otherwise]
         a, b = self[then], self[otherwise]
@@ -170,6 +172,22 @@ class _Maker(dict[Step, Any]):
         ]
         result = self.tape(operation, *operands)
         return Part(self.tape(_VALUE, result), {self.tape(_size, result): 1}, 64, False)
+
+
+def _likely(condition: Step, then: Step, otherwise: Step) -> bool | None:
+    """A guess at the condition's usual truth, or None to compute both branches. Rare cases are simpler."""
+    if condition.operation is truths.COMPARISONS["=="]:
+        return False
+    general = _has_functions(then)
+    return None if general == _has_functions(otherwise) else general
+
+
+def _has_functions(step: Step) -> bool:
+    is_function = isinstance(step.operation, functions.Function) or step.operation in (
+        functions.exp,
+        functions.log,
+    )
+    return is_function or any(map(_has_functions, step.operands))
 
 
 _VALUE = operator.attrgetter("value")
@@ -249,13 +267,26 @@ def _log(maker: _Maker, a: Part) -> Part:
     return result._replace(size=_joined(result.size, drift), tight=False)
 
 
-def _gentle(kind: Any, maker: _Maker, a: Part) -> Part | None:
-    """A function whose slope, and whose ratio to its argument, is little more than 1 at most."""
-    if kind is log1p and a.sign <= 0:
+def _steady(function: functions.Function, maker: _Maker, a: Part) -> Part | None:
+    """A function that keeps its argument's sign, and whose condition number is at most 1."""
+    if not a.tight:
         return None
-    function = FUNCTIONS[kind]
-    result = maker.tight(maker.tape(function.compute, a.value), function.rounding + 1.2 * a.units, a.sign)
-    return result if a.tight else result._replace(size=_scaled(a.size, 1.2), tight=False)
+    return maker.tight(maker.tape(function.compute, a.value), function.rounding + a.units, a.sign)
+
+
+def _gentle(function: functions.Function, maker: _Maker, a: Part) -> Part:
+    """A steady function whose slope is at most 1.2."""
+    value = maker.tape(function.compute, a.value)
+    return _steady(function, maker, a) or Part(
+        value, _scaled(a.size, 1.2), function.rounding + a.units, False
+    )
+
+
+def _log1p(maker: _Maker, a: Part) -> Part | None:
+    if a.sign > 0 and set(a.size) == {None}:  # the error is absolute already, and log is quicker
+        total = maker.tape(operator.add, a.value, maker.tape.constant(1))
+        return Part(maker.tape(np.log, total), _joined(a.size, {None: 1}), LIBM + a.units, False)
+    return _gentle(FUNCTIONS[log1p], maker, a) if a.sign > 0 else None
 
 
 def _erfc(maker: _Maker, a: Part) -> Part:
@@ -263,21 +294,19 @@ def _erfc(maker: _Maker, a: Part) -> Part:
     return Part(maker.tape(FUNCTIONS[sp.erfc].compute, a.value), size, 30 + 1.2 * a.units, False)
 
 
-def _sqrt(maker: _Maker, a: Part) -> Part | None:
-    return maker.tight(maker.tape(np.sqrt, a.value), a.units + 1, 1) if a.tight else None
-
-
 _RULES: dict[Any, Callable[..., Part | None]] = {
     estimates.add: partial(_sum, operator.add, 1),
     estimates.subtract: _subtract,
     estimates.multiply: _multiply,
     estimates.shift: _multiply,
+    estimates.weigh: _multiply,
     estimates.divide: _divide,
     estimates.negate: _negate,
     estimates.magnitude: _magnitude,
     functions.exp: _exp,
     functions.log: _log,
-    functions.sqrt: _sqrt,
+    FUNCTIONS[log1p]: _log1p,
     FUNCTIONS[sp.erfc]: _erfc,
-    **{FUNCTIONS[kind]: partial(_gentle, kind) for kind in (log1p, sp.erf, sp.atan)},
+    **{f: partial(_steady, f) for f in (functions.sqrt, FUNCTIONS[words.half_beta])},
+    **{f: partial(_gentle, f) for f in (FUNCTIONS[sp.erf], FUNCTIONS[sp.atan])},
 }

@@ -3,6 +3,7 @@
 The rules only make the quick path common. Whether an element is right is settled by its error bound.
 """
 
+from collections.abc import Iterator
 from functools import reduce
 from typing import Any
 
@@ -12,22 +13,12 @@ from sympy.codegen.cfunctions import expm1, log1p
 
 from numeric.arrays import words
 from numeric.arrays.lowering import lower, replaced
-from numeric.balls.primitives import choice, either
+from numeric.balls.primitives import choice, either, unknown
 from theorems.vocabulary import beta_i, entry, gamma_p, gamma_q, integral, weigh, when
+from theorems.vocabulary.node import logarithm
 
 _COMPLEMENTS = {sp.erf: sp.erfc, sp.erfc: sp.erf, gamma_p: gamma_q, gamma_q: gamma_p}
 _GAMMAS = (sp.gamma, sp.factorial, sp.binomial, sp.beta)
-
-
-def by_recurrences(expr: sp.Basic) -> sp.Basic:
-    """Of two incomplete gamma functions whose shapes differ by 1, the larger is the other plus a term."""
-    found, steps = expr.atoms(gamma_p, gamma_q), {}
-    for term in found:
-        a, x = term.args
-        if (after := term.func(a + 1, x)) in found:
-            step = x**a * sp.exp(-x) / sp.gamma(a + 1)
-            steps.update({term: after + step} if isinstance(term, gamma_p) else {after: term + step})
-    return expr.xreplace(steps)
 
 
 class Stabiliser:
@@ -56,7 +47,7 @@ class Stabiliser:
                 return self._product(expr)
             case sp.Pow(args=(base, power)) if not power.is_number and base.as_coeff_Add()[0] == 1:
                 return _exp(self._log_of_power(base, power))
-            case beta_i(args=(a, b, x)) if x.is_Mul and (rest := sp.together(1 - x)).is_Mul:
+            case beta_i(args=(a, b, x)) if not (x.is_Atom or (rest := sp.together(1 - x)).is_Add):
                 return either(beta_i(*map(self, (a, b, x))), 1 - beta_i(*map(self, (b, a, rest))))
         return replaced(expr, [self(arg) for arg in expr.args])
 
@@ -72,6 +63,8 @@ class Stabiliser:
         return _COMPLEMENTS[type(x)](*map(self, x.args)) if type(x) in _COMPLEMENTS else None
 
     def _sum(self, expr: sp.Add) -> Expr:
+        if recurrences := dict(_recurrences(expr)):
+            return self(expr.xreplace(recurrences))
         terms = list(expr.args)
         for term in terms:
             factors = sp.Mul.make_args(term)
@@ -97,7 +90,7 @@ class Stabiliser:
     def log(self, x: Any) -> Expr:
         """log(x), without forming x where it could overflow, underflow or be close to 1."""
         if x.is_number:
-            return -sp.oo if x == 0 else sp.log(x)
+            return logarithm(x)
         if self._is_share(x):
             return words.log_share(self(x), self._complement(x))
         if (simpler := _in_few_functions(x)) is not None:
@@ -145,6 +138,16 @@ class Stabiliser:
         return either(*forms) if len(forms) > 1 else forms[0]
 
 
+def _recurrences(expr: sp.Add) -> Iterator[tuple[Expr, Expr]]:
+    """Of two incomplete gamma functions whose shapes differ by 1, the larger is the other plus a term."""
+    found = expr.replace(choice, lambda *_: sp.Dummy()).atoms(gamma_p, gamma_q)
+    for term in found:
+        a, x = term.args
+        if (after := term.func(a + 1, x)) in found:
+            step = x**a * sp.exp(-x) / sp.gamma(a + 1)
+            yield (term, after + step) if isinstance(term, gamma_p) else (after, term + step)
+
+
 def _exp(x: Expr) -> Expr:
     return sp.exp(x, evaluate=False)
 
@@ -152,12 +155,13 @@ def _exp(x: Expr) -> Expr:
 def _grows(factor: Expr) -> bool:
     """Whether a factor can leave the range of floats at moderate arguments."""
     base, power = factor.as_base_exp()
-    return not factor.is_number and (not power.is_number or isinstance(base, _GAMMAS))
+    is_gamma = isinstance(base, _GAMMAS) and not (isinstance(base, sp.beta) and sp.S.Half in base.args)
+    return not factor.is_number and (is_gamma or not power.is_number)
 
 
 def _has_growth(expr: Expr) -> bool:
     powers = expr.atoms(sp.Pow, sp.exp, *_GAMMAS)
-    return any(map(_grows, powers)) or expr.has(sp.erfc, choice, either, beta_i, gamma_p, gamma_q)
+    return any(map(_grows, powers)) or expr.has(sp.erfc, choice, either, unknown, beta_i, gamma_p, gamma_q)
 
 
 def _scaled_bessel(order: Expr, x: Expr) -> Expr:
@@ -190,6 +194,12 @@ def _in_few_functions(expr: Any) -> Expr | None:
             a, b, t = *((a, b) if b.is_Rational and 0 < b < c else (b, a)), sp.Dummy("t")
             euler = integral(t ** (b - 1) * (1 - t) ** (c - b - 1) * (1 - x * t) ** -a, t, 0, 1)
             return euler * sp.gamma(c) / (sp.gamma(b) * sp.gamma(c - b))
+        case sp.Ei(args=(x,)):
+            return when(x < 0, -words.exp1(-x), unknown())
+        case sp.betainc_regularized(args=(a, b, 0, x)):
+            return beta_i(a, b, x)
+        case sp.betainc(args=(a, b, 0, x)):
+            return beta_i(a, b, x) * sp.beta(a, b)
         case sp.Heaviside(args=(x, at_zero)):
             return sp.Piecewise((0, x < 0), (1, x > 0), (at_zero, True))
     return None

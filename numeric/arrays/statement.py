@@ -10,7 +10,6 @@ from typing import Any
 import sympy as sp
 from sympy.logic.boolalg import Boolean
 
-from numeric.arrays.inputs import CORE_AXES
 from numeric.arrays.words import dimension
 from theorems.domain import conjuncts, domain_of
 from theorems.errors import InputError
@@ -19,6 +18,8 @@ from theorems.vocabulary import energy_score, size
 from theorems.vocabulary.distribution import Distribution
 from theorems.vocabulary.kinds import Kind
 from theorems.vocabulary.node import Node, substitute
+
+CORE_AXES = {Kind.REAL: 0, Kind.INTEGER: 0, Kind.PMV: 1, Kind.VECTOR: 1, Kind.MEMBERS: 2}
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,11 @@ class Statement:
             self.expr, {pmv: sp.Tuple(*(p / sp.Add(*pmv) for p in pmv)) for pmv in self._listed_pmvs}
         )
 
+    @cached_property
+    def axes(self) -> list[int]:
+        """How many final axes of each argument belong to one element."""
+        return [CORE_AXES[kind] for kind in self.kinds.values()]
+
     def signature(self) -> Signature | None:
         names = [name.name for name in self.kinds]
         if all(name.isidentifier() and not keyword.iskeyword(name) for name in names):
@@ -67,6 +73,9 @@ class Statement:
         if not signs:
             return self
         values = {self.variables[position][0]: sign * sp.oo for position, sign in signs}
+        for name in values:
+            if CORE_AXES[self.kinds[name]]:
+                raise InputError(f"{name} must be {self.kinds[name].value}, but has an infinite entry")
         try:
             expr = substitute(self.expr, values)
             if expr.has(sp.nan, sp.zoo):
@@ -98,7 +107,7 @@ class Statement:
                 message = f"{node}: the outcome must have {law.dimension} coordinates, on its last axis"
                 lengths[sp.Eq(size(rest[0]), law.dimension)] = message
         for members, y in (node.args for node in self.expr.atoms(energy_score) if node.definition() is None):
-            lengths[sp.Eq(dimension(members), size(y))] = f"{y} must be as long as each of the {members}"
+            lengths[sp.Eq(dimension(members), size(y))] = f"{y} must be as long as each vector of {members}"
         return lengths | found
 
 
@@ -119,9 +128,10 @@ def state(source: str | sp.Expr, args: str | Sequence[str | sp.Symbol] | None, g
     names = [arg.name if isinstance(arg, sp.Symbol) else arg for arg in listed]
     if missing := [name for name in by_name if name not in names]:
         raise InputError(f"args must list every variable, but lacks {', '.join(missing)}")
-    if extra := [name for k, name in enumerate(names) if name not in by_name or name in names[:k]]:
-        raise InputError(f"args must list each variable of {problem.expr} once, and no more: {extra[0]}")
-    variables = tuple((by_name[name], kinds[by_name[name]]) for name in names)
+    if odd := [name for k, name in enumerate(names) if not isinstance(name, str) or name in names[:k]]:
+        raise InputError(f"args must be different names, and {odd[0]!r} is not")
+    symbols = [by_name.get(name, sp.Symbol(name)) for name in names]
+    variables = tuple((symbol, kinds.get(symbol, Kind.REAL)) for symbol in symbols)
     return Statement(
         problem.expr, variables, conjuncts([*problem.domain.conditions, *problem.given]), problem.defined
     )

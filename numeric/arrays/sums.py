@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from numeric.arrays.estimates import Array, Estimate, add, everywhere, forget, mend, merge, unit
+from numeric.arrays.estimates import Array, Estimate, add, anywhere, everywhere, forget, mend, merge, unit
 from numeric.arrays.scope import BLOCK, Scope, Step
 from numeric.arrays.truths import Truth
-from numeric.arrays.vectors import row_sums
+from numeric.arrays.vectors import Positions, row_sums
 
 MOST_TERMS = 10**6
 
@@ -24,8 +24,6 @@ class Runs:
     @cached_property
     def places(self) -> Array:
         """Each term's position in its run."""
-        if self.is_even:
-            return np.tile(np.arange(self.longest), len(self.sizes))
         return np.arange(self.sizes.sum()) - self.each(self.starts)
 
     def each(self, values: Array) -> Array:
@@ -121,7 +119,10 @@ def _range(lo: Estimate, hi: Estimate, scope: Scope) -> tuple[Array, Array, Arra
 
 def _terms(variable: Step, first: Array, counts: Array, scope: Scope) -> Iterator[tuple[Runs, Scope]]:
     for runs in runs_of(counts):
-        index = runs.each(first[runs.owners]) + runs.places
-        inner = scope.bind(variable, runs.each(runs.owners), Estimate(index))
+        if runs.is_even and not anywhere(first[runs.owners]):
+            index: Estimate = Positions(runs.longest, len(runs.owners), scope.machine.real)
+        else:
+            index = Estimate(runs.each(first[runs.owners]) + runs.places)
+        inner = scope.bind(variable, runs.each(runs.owners), index)
         inner.runs = runs
         yield runs, inner

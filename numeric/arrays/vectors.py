@@ -8,6 +8,14 @@ from numeric.arrays import estimates
 from numeric.arrays.estimates import LIBM, Array, Estimate, everywhere, unit
 
 
+class Positions(Estimate):
+    """An index that runs from 0 to `length` - 1 for one lane after another."""
+
+    def __init__(self, length: int, lanes: int, real: type[np.floating]) -> None:
+        super().__init__(np.tile(np.arange(length, dtype=real), lanes))
+        self.length = length
+
+
 class Table:
     """Rows of entries as they were given, and what is derived from whole rows."""
 
@@ -62,6 +70,10 @@ class Vector:
     def at(self, entries: Estimate, index: Estimate) -> Estimate:
         """Each lane's own entry of something derived from the table."""
         count, length = entries.value.shape
+        in_order = isinstance(index, Positions) and index.length == length
+        if in_order and entries.absolute is None and (self.is_shared or self.rows is not None):
+            rows = np.zeros(len(index.value) // length, int) if self.is_shared else self.rows[::length]
+            return Estimate(entries.value.take(rows, axis=0).ravel(), entries.relative)
         place = index.value.astype(np.intp)
         fits = (place == index.value) & (place >= 0) & (place < length) & (index.error() == 0)
         if count > 1:
