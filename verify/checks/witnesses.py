@@ -1,0 +1,89 @@
+"""Certifies that a statement fails at given values."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+import sympy as sp
+
+from numeric.balls import holds
+from numeric.precise import Arb, Comparison, Truth, judge
+from theorems.claim import Claim, Step
+from theorems.deadline import OutOfTime, within
+from theorems.errors import InputError
+from theorems.vocabulary.built import FromFormula
+from theorems.vocabulary.kinds import Kind
+from theorems.vocabulary.node import Law, exact, substitute
+from verify.checker import refute
+from verify.checker.citing import name_of
+from verify.checks.results import Witness
+
+BALLS, CHECKER = "exact and ball arithmetic", "the proof checker"
+SECONDS = 20  # for each way of certifying that has no bound on its steps
+
+
+def recorded_witness(claim: Claim) -> dict[Any, sp.Basic] | None:
+    """The claim's own witness as sympy objects. A variable may be given by its name."""
+    if claim.witness is None:
+        return None
+    given = {key if isinstance(key, str) else name_of(key): value for key, value in claim.witness.items()}
+    if missing := [name_of(x) for x in claim.domain.kinds if name_of(x) not in given]:
+        raise InputError(f"{claim.id}: the witness gives no value to {', '.join(missing)}")
+    return {x: exact(given[name_of(x)]) for x in claim.domain.kinds}
+
+
+def is_of_its_kinds(claim: Claim, values: Mapping[Any, sp.Basic]) -> bool:
+    """Whether each value is certainly of the kind that its variable ranges over."""
+
+    def fits(variable: Any, kind: Kind) -> bool:
+        value = values[variable]
+        if kind is Kind.LAW:
+            right = isinstance(value, Law) and (variable.has_atoms or not value.has_atoms)
+            return right and value.dimension == substitute(variable.dimension, values)
+        if kind is Kind.BODY:
+            return isinstance(value, sp.Lambda)
+        if kind is Kind.PMV:
+            listed = isinstance(value, sp.Tuple) and len(value) >= 2
+            return listed and sp.Add(*value) == 1 and all(p.is_positive for p in value)
+        if kind is Kind.INTEGER:
+            return bool(value.is_Integer)
+        return isinstance(value, sp.Tuple) or (kind is Kind.REAL and not value.has(sp.oo, -sp.oo))
+
+    kinds = claim.domain.kinds
+    if not all(fits(*item) and not values[item[0]].free_symbols for item in kinds.items()):
+        return False
+    return len({len(values[p]) for p in kinds if kinds[p] is Kind.PMV}) <= 1
+
+
+def certify_witness(claim: Claim, values: Mapping[Any, sp.Basic], steps: Sequence[Step] = ()) -> Witness:
+    """The witness, with a certificate if its hypotheses and the statement's failure are both certain.
+
+    `steps` help the proof checker, which is asked if arithmetic cannot tell.
+    """
+    found = judge(claim.statement, values, backend=Arb)
+    failing = failures(found.comparisons)
+    if found.certain and found.truth is Truth.TRUE:
+        return Witness(values)
+    # A law given by a formula may be no law at all, which only the checker can tell.
+    if is_of_its_kinds(claim, values) and not sp.Tuple(claim.statement, *values.values()).has(FromFormula):
+        conditions = [*claim.hypotheses, sp.Not(claim.statement, evaluate=False)]
+        if all(_is_certain(condition, values) for condition in conditions):
+            return Witness(values, failing, BALLS)
+    with suppress(OutOfTime):
+        if (replay := within(SECONDS, lambda: refute(claim, dict(values), steps))).proved:
+            return Witness(values, failing, CHECKER, replay.cited)
+    return Witness(values, failing)
+
+
+def failures(comparisons: Sequence[Comparison]) -> tuple[Comparison, ...]:
+    return tuple(comparison for comparison in comparisons if comparison.truth < 0)
+
+
+def _is_certain(condition: sp.Basic, values: Mapping[Any, sp.Basic]) -> bool:
+    """By closed steps in Arb if they suffice, and else by Arb's rigorous quadrature."""
+    found = judge(condition, values, backend=Arb)
+    if found.certain or found.truth is Truth.FALSE:
+        return found.truth is Truth.TRUE
+    with suppress(OutOfTime, InputError):
+        return within(SECONDS, lambda: holds(substitute(condition, values), definition=True)) is True
+    return False
