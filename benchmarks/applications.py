@@ -1,6 +1,5 @@
 """`compare`, `simulate` and the named functions, beside plain numpy that guards against nothing."""
 
-import csv
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -23,8 +22,7 @@ def measure() -> Iterator[Row]:
             path = Path(folder, "forecasts.csv")
             header = "outcome,p_0,p_1,p_2,q_0,q_1,q_2"
             np.savetxt(path, np.column_stack([y, p, q]), "%.4g", ",", header=header, comments="")
-            seconds, baseline = command_time("compare", str(path)), best_time(partial(_parse, path), 1)
-        yield Row(f"scoreproof compare, {rows:,} rows", seconds, "only parsing with csv", baseline)
+            yield Row(f"scoreproof compare, {rows:,} rows", command_time("compare", str(path)))
 
     seconds = best_time(lambda: numeric.total_log_score(p, y))
     plain = best_time(lambda: np.log(np.where(np.arange(3) == y[:, None], p, 1 - p)).sum(axis=1))
@@ -35,11 +33,6 @@ def measure() -> Iterator[Row]:
     yield Row("scoreproof simulate", command_time("simulate"))
     yield Row("scoreproof simulate, t noise", command_time("simulate", "--noise", "StudentT(3, 0, 1)"))
     yield Row("scoreproof simulate, wrong model", command_time("simulate", "--model", "x"))
-
-
-def _parse(path: Path) -> np.ndarray:
-    with path.open() as file:
-        return np.array(list(csv.reader(file))[1:], dtype=float)
 
 
 def _plain_simulation() -> np.ndarray:
