@@ -9,6 +9,8 @@ from sympy import Basic, Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
 from theorems.domain import Domain, conjuncts, domain_of
+from theorems.errors import InputError
+from theorems.parser import parse, read
 from theorems.plans import Integrate
 from theorems.vocabulary.node import exact
 
@@ -28,8 +30,8 @@ class Have:
     at: tuple[Expr, ...]
     why: str
 
-    def __init__(self, fact: Boolean, *steps: "Step", at: Sequence[Any] = (), why: str = "") -> None:
-        vars(self).update(fact=exact(fact), steps=steps, at=tuple(map(exact, at)), why=why)
+    def __init__(self, fact: Boolean | str, *steps: "Step", at: Sequence[Any] = (), why: str = "") -> None:
+        vars(self).update(fact=_condition(fact), steps=steps, at=tuple(map(_term, at)), why=why)
 
 
 @dataclass(frozen=True, init=False)
@@ -51,14 +53,17 @@ class Pointwise:
 
     def __init__(
         self,
-        fact: Boolean,
+        fact: Boolean | str,
         *steps: "Step",
-        variable: Symbol | None = None,
+        variable: Symbol | str | None = None,
         under: Basic | None = None,
-        tight: Boolean | None = None,
+        tight: Boolean | str | None = None,
         why: str = "",
     ) -> None:
-        vars(self).update(fact=exact(fact), steps=steps, variable=variable, under=under, tight=tight, why=why)
+        variable, under, tight = (None if part is None else _term(part) for part in (variable, under, tight))
+        vars(self).update(
+            fact=_condition(fact), steps=steps, variable=variable, under=under, tight=tight, why=why
+        )
 
 
 @dataclass(frozen=True)
@@ -67,6 +72,9 @@ class Enclose:
 
     fact: Boolean
     why: str = ""
+
+    def __post_init__(self) -> None:
+        vars(self).update(fact=_condition(self.fact))
 
 
 @dataclass(frozen=True, init=False)
@@ -81,6 +89,7 @@ class Cite:
     why: str
 
     def __init__(self, result: "Claim", *, why: str = "", **values: Any) -> None:
+        values = {name: parse(value) if isinstance(value, str) else value for name, value in values.items()}
         vars(self).update(result=result, values=values, why=why)
 
 
@@ -89,7 +98,10 @@ Step = Have | Pointwise | Enclose | Integrate | Cite
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Claim:
-    """A statement that is to hold for all values of its variables that meet its hypotheses."""
+    """A statement that is to hold for all values of its variables that meet its hypotheses.
+
+    Statements, hypotheses and the facts of steps may be sympy objects or text.
+    """
 
     id: str
     statement: Boolean
@@ -105,6 +117,21 @@ class Claim:
     missing: str = ""  # the step that keeps a supported claim from being proved
     remark: str = ""
 
+    def __post_init__(self) -> None:
+        given, added = (
+            list(items) if isinstance(items, list | tuple) else [items] for items in (self.given, self.added)
+        )
+        statement, *conditions = map(_condition, [self.statement, *given, *added])
+        if any(isinstance(item, str) for item in [self.statement, *given, *added]):
+            problem = read(self.statement, given + added)  # text holds where its terms are defined
+            statement, assumed = problem.expr, (*problem.domain.conditions, *problem.defined)
+            required = domain_of(statement, *problem.given).conditions
+            conditions = [*problem.given, *(condition for condition in assumed if condition not in required)]
+            given = list(problem.given)
+        vars(self).update(
+            statement=statement, given=tuple(conditions[: len(given)]), added=tuple(conditions[len(given) :])
+        )
+
     @cached_property
     def domain(self) -> Domain:
         return domain_of(self.statement, *self.given, *self.added)
@@ -113,3 +140,15 @@ class Claim:
     def hypotheses(self) -> tuple[Boolean, ...]:
         """All that may be assumed: what the vocabulary requires, what is given and what is added."""
         return conjuncts([*self.domain.conditions, *self.given, *self.added])
+
+
+def _term(value: Any) -> Any:
+    return parse(value) if isinstance(value, str) else exact(value)
+
+
+def _condition(value: Any) -> Boolean:
+    if isinstance(value, bool):
+        raise InputError(f"Python has already reduced this to {value}: write Eq(a, b), not a == b")
+    if not isinstance(condition := _term(value), Boolean) or isinstance(condition, Symbol):
+        raise InputError(f"expected an equation, an inequality or a combination of them, not {value}")
+    return condition

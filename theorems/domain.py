@@ -63,9 +63,11 @@ def definedness(node: sp.Basic) -> Iterator[Boolean]:
     match node:
         case sp.Pow(args=(base, power)) if power.is_Integer:
             yield sp.Ne(base, 0) if power < 0 else sp.true
+        case sp.Pow(args=(base, power)) if base.is_Rational and base < 0:
+            yield sp.Eq(sp.floor(power), power)
         case sp.Pow(args=(base, power)):
             yield (base > 0) | (sp.Eq(base, 0) & (power > 0)) if not power.is_number else _base(base, power)
-        case sp.log(args=(x,)) | sp.loggamma(args=(x,)):
+        case sp.log(args=(x,)) | sp.loggamma(args=(x,)) | sp.expint(args=(_, x)):
             yield x > 0
         case sp.asin(args=(x,)) | sp.acos(args=(x,)):
             yield (x >= -1) & (x <= 1)
@@ -77,7 +79,17 @@ def definedness(node: sp.Basic) -> Iterator[Boolean]:
             yield sp.Ne(sp.cos(x), 0)
         case sp.gamma(args=(x,)) | sp.polygamma(args=(_, x)):
             yield (x > 0) | sp.Ne(sp.floor(x), x)
-        case gamma_p(args=(a, x)) | gamma_q(args=(a, x)):
+        case sp.factorial(args=(x,)):
+            yield x > -1
+        case sp.Ei(args=(x,)):
+            yield sp.Ne(x, 0)
+        case sp.zeta(args=(x,)):
+            yield sp.Ne(x, 1)
+        case sp.beta(args=orders):
+            yield sp.And(*(order > 0 for order in orders))
+        case sp.uppergamma(args=(a, x)):
+            yield (x > 0) | ((a > 0) & (x >= 0))
+        case gamma_p(args=(a, x)) | gamma_q(args=(a, x)) | sp.lowergamma(args=(a, x)):
             yield (a > 0) & (x >= 0)
         case beta_i(args=(a, b, x)):
             yield (a > 0) & (b > 0) & (x >= 0) & (x <= 1)

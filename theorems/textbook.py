@@ -126,6 +126,25 @@ not_convergent = _result(
     "Limits keep inequalities", ~converges(f(k), k, a), c < a, forall(Implies(x >= r, f(x) <= c), x)
 )
 
+# Finite sums
+
+last_term = _result(
+    "Additivity of finite sums",
+    Eq(summed(f(j), j, 0, n), summed(f(j), j, 0, n - 1) + f(n)),
+    n >= 0,
+    every(finite(f(j)), j, 0, n),
+)
+_upto, _all = summed(g(j), j, 0, k), summed(g(j), j, 0, n)
+triangle = _result(
+    "Interchange of finite sums",
+    Eq(
+        summed(g(j) * summed(f(when(j <= k, 1), k), k, 0, n), j, 0, n),
+        summed(f(1, k) * _upto + f(0, k) * (_all - _upto), k, 0, n),
+    ),
+    n >= 0,
+    every(finite(g(k)) & finite(f(0, k)) & finite(f(1, k)), k, 0, n),
+)
+
 # Integration
 
 additivity = _result(

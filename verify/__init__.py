@@ -13,6 +13,7 @@ _HOMES = {
     ),
     "check": "checks",
     "derive": "derivation",
+    "parametrize_with_claims": "checks",
     "prove": "prover",
 }
 __all__ = list(_HOMES)

@@ -95,6 +95,8 @@ def finite_parts(value: sp.Expr) -> Boolean:
     """What it takes for a term to be finite, one level down."""
     if isinstance(value, Aggregate | limit | derivative):
         return finite(value)
+    if isinstance(value, sp.Min | sp.Max | sp.Abs | sp.floor):
+        return sp.And(*map(finite, value.args))
     if branches := normal.branches(value):
         unmet, parts = sp.true, []
         for branch, condition in branches:
@@ -106,8 +108,9 @@ def finite_parts(value: sp.Expr) -> Boolean:
 
 def _finiteness(context: "Context", value: sp.Expr) -> Formula:
     with suppress(Unproved, Split):
-        context.hasty.normal(value)
-        return TRUE
+        if not isinstance(value, sp.Min | sp.Max):
+            context.hasty.normal(value)
+            return TRUE
     if value.is_Atom:
         return FALSE
     parts = finite_parts(value)

@@ -10,7 +10,7 @@ import sympy as sp
 from verify.checker import constants
 from verify.checker.algebra import Ratio, product, total
 from verify.checker.formulas import TRUE, Formula, all_of, is_root, sign_is
-from verify.checker.world import Point
+from verify.checker.world import Point, Unproved
 
 if TYPE_CHECKING:
     from verify.checker.context import Context
@@ -35,6 +35,8 @@ def power(context: "Context", term: sp.Pow, base: Ratio, exponent: Ratio) -> Rat
         return power(context, sp.Pow(-term.base, known, evaluate=False), -base, exponent) * (-1) ** abs(
             known.p
         )
+    if base.constant is not None and base.constant < 0:
+        raise Unproved(f"{term} has a negative base")
     if base.constant == 0:
         return base
     if known is not None and _is_small(known):

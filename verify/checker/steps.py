@@ -52,6 +52,26 @@ def refute(claim: Claim, witness: Names, steps: Sequence[Step] = ()) -> Replay:
     return _attempt(sp.Not(claim.statement), lambda run: run.disprove(claim, witness, steps))
 
 
+def context_of(claim: Claim) -> Context:
+    """What is known before the claim's first step."""
+    return _opening(claim)[0]
+
+
+def _opening(claim: Claim) -> tuple[Context, Names]:
+    kinds = claim.domain.kinds
+    numbers = [variable for variable, kind in kinds.items() if kind in (Kind.REAL, Kind.INTEGER)]
+    # sympy's own assumptions are shed; those that state a range are among the hypotheses.
+    names = {x: sp.Dummy(x.name) for x in numbers if x.assumptions0 != {"commutative": True}}
+    stated = substitute(sp.Tuple(claim.statement, *claim.hypotheses), names)
+    world = World(
+        pmvs=[variable for variable, kind in kinds.items() if kind is Kind.PMV],
+        integers={names.get(x, x) for x in numbers if kinds[x] is Kind.INTEGER},
+    )
+    context = Context(world, frozenset(names.get(x, x) for x in numbers))
+    world.formula_laws = {context.prepare(law) for law in stated.atoms(FromFormula)}
+    return context.assume(*(size(p) >= 2 for p in world.pmvs[:1]), *map(context.prepare, stated[1:])), names
+
+
 def _attempt(goal: Boolean, work: Callable[["_Run"], None]) -> Replay:
     run = _Run()
     try:
@@ -69,21 +89,8 @@ class _Run:
     current: str = ""
 
     def prove(self, claim: Claim) -> None:
-        kinds = claim.domain.kinds
-        numbers = [variable for variable, kind in kinds.items() if kind in (Kind.REAL, Kind.INTEGER)]
-        # sympy's own assumptions are shed; those that state a range are among the hypotheses.
-        names = {x: sp.Dummy(x.name) for x in numbers if x.assumptions0 != {"commutative": True}}
-        hypotheses = [substitute(hypothesis, names) for hypothesis in claim.hypotheses]
-        statement = substitute(claim.statement, names)
-        world = World(
-            pmvs=[variable for variable, kind in kinds.items() if kind is Kind.PMV],
-            integers={names.get(x, x) for x in numbers if kinds[x] is Kind.INTEGER},
-        )
-        context = Context(world, frozenset(names.get(x, x) for x in numbers))
-        *hypotheses, statement = map(context.prepare, [*hypotheses, statement])
-        world.formula_laws = sp.Tuple(*hypotheses, statement, claim.statement).atoms(FromFormula)
-        context = context.assume(*(size(p) >= 2 for p in world.pmvs[:1]), *hypotheses)
-        self.run(context, claim.steps, names, statement)
+        context, names = _opening(claim)
+        self.run(context, claim.steps, names, context.prepare(substitute(claim.statement, names)))
 
     def disprove(self, claim: Claim, witness: Names, steps: Sequence[Step]) -> None:
         values = {

@@ -3,10 +3,11 @@
 from typing import TYPE_CHECKING
 
 import sympy as sp
+from sympy.core.relational import Relational
 
 from theorems.vocabulary.core import Aggregate, entry, expected, size, summed
 from theorems.vocabulary.logic import every, finite, throughout
-from theorems.vocabulary.node import substitute
+from theorems.vocabulary.node import Predicate, substitute
 from verify.checker.algebra import Ratio, product, total
 from verify.checker.formulas import EFFORT, TRUE, sign_is
 from verify.checker.world import NotFinite, Split
@@ -28,7 +29,8 @@ def form(context: "Context", term: Aggregate) -> Ratio:
     if counted or indicator:
         for bound in term.args[2:]:
             context.require_sound(bound)
-        context.require(throughout(finite(term.body), term.variable, term.measure))
+        needed = _sides(term.body) if indicator else [term.body]
+        context.require(throughout(sp.And(*map(finite, needed)), term.variable, term.measure))
     elif not context.entails(context.world.flag(finite(term)), EFFORT):
         raise NotFinite(f"{term} is not known to be finite")
     atom = context.world.atom(term)[0]
@@ -47,7 +49,21 @@ def listed(context: "Context", binder: summed | every) -> list[sp.Basic] | None:
 
 
 def _is_indicator(body: sp.Expr) -> bool:
-    return isinstance(body, sp.Piecewise) and all(value in (0, 1) for value, _ in body.args)
+    values = [value for value, _ in body.args] if isinstance(body, sp.Piecewise) else []
+    return set(values) == {0, 1} and body.args[-1].cond is sp.true and not body.has(Predicate)
+
+
+def _sides(indicator: sp.Piecewise) -> list[sp.Expr]:
+    """The terms that an indicator compares."""
+    return [side for _, case in indicator.args for relation in _relations(case) for side in relation.args]
+
+
+def _relations(case: sp.Basic) -> list[Relational]:
+    return (
+        [case]
+        if isinstance(case, Relational)
+        else [found for part in case.args for found in _relations(part)]
+    )
 
 
 def _linear(context: "Context", term: summed) -> Ratio | None:

@@ -44,3 +44,4 @@ def main() -> None:
 
     Exit codes: 0 yes, 1 no, 2 bad input, 3 cannot tell.
     """
+    sys.set_int_max_str_digits(0)  # the parser has its own limit on numbers

@@ -192,13 +192,15 @@ max_entropy_on_interval = Claim(
     & Implies(_has_uniform_variance, same(_level, _tilted)),
     steps=(
         Cite(tilted_is_best),
+        evaluate(_moment(_level), R**2 / 3, y, [-R, R], 0, y**3 / (6 * R), 0),
         Have(
             Implies(Eq(tilt, 0), _has_uniform_variance),
             Pointwise(Eq(_area, 2 * R)),
-            evaluate(_moment(_tilted), 2 * R**3 / (3 * _area), y, [-R, R], 0, y**3 / (3 * _area), 0),
+            Cite(textbook.by_density, f=Lambda(y, y**2), p=_tilted),
+            Cite(textbook.by_density, f=Lambda(y, y**2), p=_level),
+            Pointwise(Eq(*(integral(weigh(pdf(law, y), y**2), y, -oo, oo) for law in (_tilted, _level)))),
         ),
         Pointwise(Eq(entropy(_level), log(2 * R))),
-        evaluate(_moment(_level), R**2 / 3, y, [-R, R], 0, y**3 / (6 * R), 0),
         Cite(tilted_is_best, p=_level),
         *_gibbs(_tilted, _level, log(2 * R) - entropy(_tilted)),
     ),

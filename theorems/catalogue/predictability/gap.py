@@ -55,7 +55,7 @@ gap_square_root = Claim(
     title="For the density 1/(2 sqrt x) on (0, 1), the error is of order at least sqrt(eps)",
     source="In place of Lemma 3",
     given=(eps > 0, 2 * eps <= 1),
-    statement=gap(_spike) >= _RATE * sqrt(eps),
+    statement=finite(gap(_spike)) & (gap(_spike) >= _RATE * sqrt(eps)),
     steps=(
         _spike_entropy,
         Pointwise(L(_spike, _spike) >= log(eps / 2), Have(box_mass(_spike, y, eps) >= eps / 2), variable=y),
@@ -82,7 +82,7 @@ def _not_first_order(error: Callable[[Expr], Expr]) -> tuple[Step, ...]:
     large = Implies((x > 0) & (x < S.Half), error(x) >= _RATE * sqrt(x))
     return (
         _spike_entropy,
-        Have(forall(large, x), Cite(gap_square_root, eps=x), Have(finite(L(_spike, _spike, x)))),
+        Have(forall(large, x), Cite(gap_square_root, eps=x)),
         Cite(textbook.not_first_order, f=Lambda(x, error(x)), c=_RATE, r=S.Half),
     )
 

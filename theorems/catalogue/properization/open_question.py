@@ -73,6 +73,7 @@ first_improper = Claim(
     id="properization/remark-1.5-first-improper",
     title="The first score is not proper",
     source="Remark 1.5",
+    given=(alpha > 0,),
     statement=Eq(_first_score, _first(_u))
     & Eq(_first_honest, Rational(1, 6))
     & Eq(_first_lie, pi / 4 - Rational(2, 3))
@@ -141,19 +142,21 @@ def _nearer_half(name: str, loss: Loss, base: Loss, power: Expr) -> Claim:
         return Cite(powers.order, a=base(smaller), b=base(larger), r=power)
 
     (below_u, above_u), (below_v, above_v) = _halves(loss, u), _halves(loss, v)
-    falls = Implies(2 * v <= 1, _score(loss, v) < _score(loss, u))
-    rises = Implies(2 * u >= 1, _score(loss, u) < _score(loss, v))
+    falls = Implies((u < v) & (2 * v <= 1), _score(loss, v) < _score(loss, u))
+    rises = Implies((u < v) & (2 * u >= 1), _score(loss, u) < _score(loss, v))
+    stays = Implies(Eq(u, v), Eq(_score(loss, u), _score(loss, v)))
     return Claim(
         id=f"lemma/{name}-score-least-at-half",
         title=f"The {name} score falls as the level nears 1/2",
-        given=(u > 0, u < v, v < 1),
-        statement=finite(_score(loss, u)) & finite(_score(loss, v)) & falls & rises,
+        given=(alpha > 0, u > 0, u <= v, v < 1),
+        statement=finite(_score(loss, u)) & finite(_score(loss, v)) & falls & rises & stays,
         steps=(
             Pointwise(below_v <= v * loss(v), ordered(t, v), variable=t),
             Pointwise(above_u <= (1 - u) * loss(1 - u), ordered(1 - t, 1 - u), variable=t),
             Cite(textbook.additivity, f=Lambda(t, loss(t)), lo=0, c=u, hi=v),
             Cite(textbook.additivity, f=Lambda(t, loss(1 - t)), lo=u, c=v, hi=1),
             Have(finite(below_u) & finite(below_v) & finite(above_u) & finite(above_v)),
+            Have(stays, Pointwise(Eq(between(t), between(1 - t)))),
             Have(falls, Pointwise(between(t) < between(1 - t), ordered(t, 1 - t), variable=t)),
             Have(rises, Pointwise(between(1 - t) < between(t), ordered(1 - t, t), variable=t)),
         ),
@@ -170,7 +173,7 @@ def _halving_helps(loss: Loss, lemma: Claim) -> tuple[Basic, Step]:
         totals[0] <= totals[1],
         Have(Implies(2 * _u < 1, better), Cite(lemma, u=_u, v=halved)),
         Have(Implies(2 * _u > 1, better), Cite(lemma, u=halved, v=_u)),
-        Have(Implies(Eq(2 * _u, 1), Eq(after, before))),
+        Have(Implies(Eq(2 * _u, 1), Eq(after, before)), Cite(lemma, u=_u, v=halved)),
         variable=y,
         tight=Eq(2 * _u, 1),
     )

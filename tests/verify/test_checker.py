@@ -1,0 +1,200 @@
+"""The checker proves what is true, and nothing else: not by a sympy pitfall, nor by a faulty step."""
+
+import random
+
+import pytest
+import sympy as sp
+from sympy import Eq, Lambda, Rational, exp, log, oo, sqrt
+
+from numeric.balls import holds
+from theorems import Cite, Claim, Enclose, Have, Pointwise, textbook
+from theorems import vocabulary as v
+from theorems.catalogue import gibbs
+from theorems.catalogue.integration import evaluate
+from theorems.parser import read
+from verify.checker import refute, replay
+
+x, y, t, a, n, p, q, i = sp.symbols("x y t a n p q i")
+P, f = v.AnyLaw(sp.Symbol("P")), v.AnyDensity(sp.Symbol("f"))
+
+
+def proves(statement, *steps, given=()):
+    """No condition is assumed for the statement to be defined: the checker must show that too."""
+    problem = read(statement, given)
+    return replay(Claim(id="test", statement=problem.expr, given=problem.given, steps=steps)).proved
+
+
+@pytest.mark.parametrize(
+    ("statement", "given"),
+    [
+        ("kl(p, q) == cross_entropy(p, q) - entropy(p)", []),
+        ("kl(p, q) == kl_complement(p, q)", ["len(p) == 2"]),
+        ("expected(brier(q, y), y, p) == sum(q[i]**2) - 2*sum(p[i]*q[i]) + 1", []),
+        ("log(x*y) == log(x) + log(y)", ["x > 0", "y > 0"]),
+        ("sqrt(x**2) == abs(x)", []),
+        ("(x**a)**(1/a) == x", ["x > 0", "a > 0"]),
+        ("log(x + sqrt(x)) == log(x)/2 + log(1 + sqrt(x))", ["x > 0"]),
+        ("exp(x) < exp(y)", ["x < y"]),
+        ("log(2) < 7/10", []),
+        ("exp(10**-60) > 1 + 10**-60", []),
+        ("derivative(x*log(x), x, t) == 1 + log(t)", ["t > 0"]),
+        ("cdf(Normal(m, s), x) + sf(Normal(m, s), x) == 1", []),
+        ("p[y] < 1", []),
+    ],
+)
+def test_arithmetic_needs_no_steps(statement, given):
+    assert proves(statement, given=given)
+
+
+@pytest.mark.parametrize(
+    ("statement", "given"),
+    [
+        ("kl(p, q) == kl_complement(p, q)", []),
+        ("kl(p, q) == kl_complement(p, q)", ["len(p) == 3"]),
+        ("sum(p[i]*q[i]) == sum(p[i])*sum(q[i])", []),
+        ("p[y] + p[k] <= 1", []),
+        ("sum(p[i] for i in range(len(p) - 1)) == 1", []),
+        ("sum(1 for i in range(n)) == n", []),
+        ("log(x*y) == log(x) + log(y)", ["x*y > 0"]),
+        ("log(x**2) == 2*log(x)", ["x != 0"]),
+        ("sqrt(x**2) == x", []),
+        ("sqrt(x*y) == sqrt(x)*sqrt(y)", ["x*y >= 0"]),
+        ("(x**2)**a == x**(2*a)", ["x != 0"]),
+        ("x**a > 0", ["x >= 0", "a > 0"]),
+        ("x**101 >= 0", []),
+        ("(x**2 - 1)/(x - 1) == x + 1", []),
+        ("log(x) <= log(x) + 1", []),
+        ("exp(10**-60) == 1 + 10**-60", []),
+        ("derivative(abs(x), x, t) == 1", ["t >= 0"]),
+        ("derivative(Piecewise((0, x < 0), (1, True)), x, t) == 0", []),
+        ("derivative(floor(x), x, t) == 0", []),
+        ("zeta(x) <= zeta(x) + 1", []),
+        ("expected(y, y, StudentT(1, 0, 1)) <= expected(y, y, StudentT(1, 0, 1)) + 1", []),
+        ("crps(Pareto(a, 1), y) < crps(Pareto(a, 1), y) + 1", []),
+    ],
+)
+def test_false_or_undefined_statements_are_not_proved(statement, given):
+    assert not proves(statement, given=given)
+
+
+def test_sympys_wrong_integrals_are_refused_and_the_right_one_accepted():
+    kinked = v.integral((x - sp.Heaviside(x - Rational(1, 4))) ** 2, x, 0, 1)
+    right = evaluate(kinked, Rational(7, 48), x, [Rational(1, 4)], x**3 / 3, (x - 1) ** 3 / 3)
+    assert proves(right.fact, right)
+    for wrong in (
+        evaluate(kinked, Rational(19, 48), x, [Rational(1, 4)], x**3 / 3, (x - 1) ** 3 / 3),
+        evaluate(kinked, Rational(1, 3), x, [], x**3 / 3),
+        evaluate(v.integral(1 / x**2, x, -1, 1), sp.S(-2), x, [], -1 / x),
+        evaluate(v.integral(1 / x, x, -1, 1), sp.S(0), x, [0], log(-x), log(x)),
+        evaluate(v.integral(1 / x, x, -2, -1), -log(2), x, [], log(x)),  # complex on the way
+        evaluate(v.integral(x, x, -oo, oo), sp.S(0), x, [], x**2 / 2),
+    ):
+        assert not proves(wrong.fact, wrong)
+
+
+def test_a_bound_index_is_neither_captured_nor_freed():
+    inner = v.summed(v.entry(p, i) * v.entry(q, n), i, 0, v.size(p) - 1)
+    assert i in inner.subs(n, i).free_symbols
+    count = v.summed(v.when(v.entry(p, i) > x, 1), i, 0, v.size(p) - 1)
+    assert v.when(count > 0, 1).free_symbols == {p, x}
+
+
+def test_a_step_function_is_not_monotone_by_its_derivative():
+    falling = Lambda(t, v.when(t < 0, 1))
+    assert not proves(
+        falling(-x) <= falling(x), Cite(textbook.mean_value, f=falling, a=-x, b=x), given=[x > 0]
+    )
+    assert proves(exp(-x) <= exp(x), Cite(textbook.mean_value, f=Lambda(t, exp(t)), a=-x, b=x), given=[x > 0])
+
+
+def test_a_cited_result_needs_its_hypotheses():
+    step = Cite(textbook.tangent, x=t)
+    assert proves(log(t) <= t - 1, step, given=[t > 0])
+    assert not proves(t >= 0, step)
+    assert not proves(sp.Ne(y, 0), Cite(textbook.tangent, x=1 / y**2))
+    assert not proves(v.kl(p, q) >= 0, Cite(gibbs.for_pmvs, q=sp.Symbol("r")))
+    assert not proves(v.kl(f, f) >= 0, Cite(textbook.likelihood_ratio, p=P, q=P))
+
+
+def test_only_the_textbook_is_trusted():
+    forged = Claim(id=textbook.tangent.id, title=textbook.tangent.title, statement=x > x**2)
+    assert not proves(x > x**2, Cite(forged))
+    assert not proves(x > x**2, Have(x > x**2))
+    assert not proves(x > x**2, Enclose(x > x**2))
+
+
+def test_a_formula_is_not_taken_for_a_law():
+    double = v.FromPDF(sp.S(2), x, 0, 1)
+    assert not proves(sp.false, Cite(textbook.distribution_function, P=double, x=Rational(3, 4)))
+
+
+def test_a_variable_does_not_escape_its_step():
+    positive = Have(v.forall(sp.Implies(x > 0, x**3 > 0), x))
+    assert not proves(x**3 > 0, positive)
+    assert not proves(x > 0, Pointwise(v.integral(x, x, 0, 1) >= 0, Have(x > 0), variable=x))
+
+
+def test_almost_everywhere_is_not_everywhere():
+    null = v.almost_everywhere(sp.Ne(x, a), x, -oo, oo)
+    assert not proves(sp.Ne(t, a), Have(sp.Ne(t, a), at=[t]), given=[null])
+    chance = v.probability(Eq(y, a), y, P)
+    assert not proves(Eq(chance, 0), Pointwise(Eq(chance, 0)), given=[null])
+    chance = v.probability(Eq(y, a), y, f)
+    assert proves(Eq(chance, 0), Pointwise(Eq(chance, 0)), given=[null])
+
+
+def test_infinite_totals_do_not_cancel():
+    square, more = v.expected(y**2, y, P), v.expected(y**2 + 1, y, P)
+    assert proves(square <= more, Pointwise(square <= more))
+    for fact in (square < more, Eq(more - square, 1)):
+        assert not proves(fact, Pointwise(fact))
+        assert proves(fact, Pointwise(Eq(more, square + 1)), given=[v.finite(square)])
+    odd = v.expected(y, y, P) <= v.expected(y + 1, y, P)
+    assert not proves(odd, Pointwise(odd))
+
+
+def test_an_empty_sum_is_not_positive():
+    fact = v.summed(exp(i), i, 1, n) > 0
+    assert not proves(fact, Pointwise(fact))
+    assert proves(fact, Pointwise(fact), given=[n >= 1])
+
+
+def test_a_failure_shows_the_goal_the_step_and_what_remained():
+    claim = Claim(id="test", statement=x**2 >= x, steps=[Have(x**2 >= 0), Have(Eq((x + 1) ** 2, x**2 + 1))])
+    goal, step, remainder = replay(claim).failure.splitlines()
+    assert "x**2 >= x" in goal
+    assert step.startswith("step 2")
+    assert "2*x == 0" in remainder
+
+
+def test_a_witness_must_lie_in_the_domain():
+    claim = Claim(id="test", statement=v.entropy(p) > Rational(1, 2), given=[v.size(p) >= 2])
+    assert refute(claim, {p: [Rational(1, 10), Rational(9, 10)]}).proved
+    for witness in ({p: [Rational(1, 2)] * 2}, {p: [0, 1]}, {p: [1]}, {}):
+        assert not refute(claim, witness).proved
+
+
+def random_term(draw, depth):
+    if depth == 0:
+        return draw.choice([x, y, x, y, sp.S(1), sp.S(2), sp.S(-1), sp.S.Half])
+    u, w = random_term(draw, depth - 1), random_term(draw, draw.randrange(depth))
+    forms = [u + w, u - w, u * w, u / (w or 1), u**2, exp(u), abs(u), sqrt(u**2), sp.log(u**2 + 1)]
+    return draw.choice([*forms, sqrt(u), log(u or 1), u**w] if u.free_symbols else forms)
+
+
+def test_what_is_proved_holds_at_sample_points():
+    """sympy's forced rewrites are wrong for some signs, so they make near misses as well as identities."""
+    draw, proved = random.Random(0), 0
+    points = [Rational(k, 2) for k in (-5, -2, -1, 0, 1, 2, 3)]
+    for _ in range(120):
+        term = random_term(draw, 2)
+        other = draw.choice([sp.expand(term, force=True), sp.powdenest(term, force=True), sp.S(0), x])
+        if sp.Tuple(term, other).has(sp.I, sp.re, sp.im, sp.arg, sp.zoo, sp.nan):
+            continue
+        statement = draw.choice([sp.Eq, sp.Ge, sp.Gt])(term, other, evaluate=False)
+        given = draw.choice([sp.true, x > 0, (x > 0) & (y > 0), x * y > 0, (x < 0) & (y >= 0)])
+        if proves(statement, given=[given]):
+            proved += 1
+            for values in ({x: u, y: w} for u in points for w in points if given.subs({x: u, y: w})):
+                assert holds(statement, values, max_prec=128) is not False, (statement, values)
+    assert proved >= 20
