@@ -20,7 +20,7 @@ def unverified(problem: Problem) -> list[str]:
     for score in problem.expr.atoms(OverThresholds):
         _refuse_negative_weight(score)
     for condition in problem.domain.conditions:
-        if not condition.has(v.forall) and (truth := holds(condition, max_prec=256)) is not True:
+        if not condition.has(v.forall) and (truth := holds(condition)) is not True:
             cause = _cause(condition, problem.expr)
             if truth is False:
                 raise InputError(cause)

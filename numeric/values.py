@@ -44,6 +44,7 @@ class Value:
             return "inf" if self.value > 0 else "-inf", "0"
         with ctx.workprec(_bits(self.digits) + 128):
             text = mpmath.nstr(self.value, self.digits, strip_zeros=not self.radius) if self.value else "0"
+            text = text.removesuffix("." if self.radius else ".0")
             error = (abs(arb(text) - arb(self.value)) + arb(self.radius)).upper()
             return text, mpmath.nstr(_mpf((error * 1.1).mid()), 2) if error != 0 else "0"
 

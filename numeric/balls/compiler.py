@@ -31,7 +31,7 @@ from numeric.balls.arithmetic import (
     sign,
     total,
 )
-from numeric.balls.functions import CONSTANTS, FUNCTIONS, erfc
+from numeric.balls.functions import CONSTANTS, FUNCTIONS, erfc, far_erfcx
 from numeric.balls.germs import Germ
 from numeric.balls.intervals import Interval
 from numeric.balls.polar import rectangle
@@ -254,6 +254,7 @@ _OPERATIONS: dict[type, Callable[..., Any]] = {
     v.NegativeBinomial: _table(lattice.NegativeBinomial, 0),
     v.Hypergeometric: _table(lattice.Hypergeometric, 3),
     v.Ensemble: lattice.Members,
+    p.far_erfcx: far_erfcx,
     p.table_cdf: _ask("cdf"),
     p.table_sf: _ask("sf"),
     p.table_mass: _ask("mass"),

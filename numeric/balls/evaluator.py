@@ -92,7 +92,7 @@ class Compiled:
 
     @property
     def integrates(self) -> bool:
-        """Whether a call may need quadrature or a long sum, which takes milliseconds rather than microseconds."""
+        """Whether a call may need quadrature or a long sum, and so be a hundred times slower."""
         return self._prepare(())[0].integrates
 
     def _prepare(self, infinite: tuple[tuple[int, int], ...]) -> tuple[Template, list[sp.Basic]]:

@@ -56,7 +56,28 @@ def _truncated(kind: type, law: v.Truncated, x: Expr) -> Expr:
 @rearranged.register
 def _box_mass(term: v.box_mass) -> Expr | None:
     law, centre, radius = term.args
-    return _closed(law, centre - radius, centre + radius) if law.dimension == 1 else None
+    if law.dimension != 1:
+        return None
+    lo, hi = centre - radius, centre + radius
+    difference = _closed(law, lo, hi)
+    # As a product, the mass of a box in a light tail can be bounded while the box moves far.
+    match law:
+        case v.Logistic(s=s):
+            return v.cdf(law, hi) * v.sf(law, lo) * (1 - sp.exp(-2 * radius / s))
+        case v.Laplace(mu=mu, b=b):
+            share = 1 - sp.exp(-2 * radius / b)
+            return sp.Piecewise(
+                (v.sf(law, lo) * share, lo > mu), (v.cdf(law, hi) * share, hi < mu), (difference, True)
+            )
+        case v.Normal(mu=mu, sigma=sigma):
+            z, r = (length / (sigma * sp.sqrt(2)) for length in (centre - mu, radius))
+            *tails, average = difference.args
+            return p.either(*tails, _far_normal_box(z, r), _far_normal_box(-z, r), average)
+    return difference
+
+
+def _far_normal_box(z: Expr, r: Expr) -> Expr:
+    return sp.exp(-((z - r) ** 2)) * (p.far_erfcx(z - r) - sp.exp(-4 * z * r) * p.far_erfcx(z + r)) / 2
 
 
 def _closed(law: Distribution, lo: Expr, hi: Expr) -> Expr:
@@ -84,7 +105,7 @@ def _difference(term: sp.Add) -> Expr | None:
     """1 - cdf and cdf - cdf, which cancel in the upper tail."""
     for taken in (-part for part in term.args if part.is_Mul and isinstance(-part, v.cdf)):
         law, lo = taken.args
-        for whole in term.args if isinstance(law, Continuous) else ():
+        for whole in term.args if type(law).sf is not Distribution.sf or isinstance(law, Lattice) else ():
             if whole == 1 or (isinstance(whole, v.cdf) and whole.law == law):
                 return term - whole + taken + _half_open(law, lo, oo if whole == 1 else whole.x)
     return None
@@ -148,6 +169,28 @@ def _expected_score(score: OverThresholds, y: sp.Symbol, law: Distribution) -> E
         v.sf(truth, x), score.binary(below, above)
     )
     return v.integral(v.weigh(score.weight(x), loss), x, -oo, oo)
+
+
+def standardised(law: Law) -> v.Affine | None:
+    """A law as a shift and stretch of one with no location or scale."""
+    match law:
+        case v.Normal() | v.Logistic() | v.Laplace() | v.Gumbel() | v.StudentT() | v.GEV() | v.GPD():
+            return v.Affine(law.func(*law.args[:-2], 0, 1), *law.args[-2:])
+        case v.Exponential() | v.Gamma():
+            return v.Affine(law.func(*law.args[:-1], 1), 0, 1 / law.rate)
+        case v.Uniform():
+            return v.Affine(v.Uniform(0, 1), law.a, law.b - law.a)
+    return None
+
+
+def complement(probability: Expr) -> Expr | None:
+    """One minus the probability, without the subtraction."""
+    match probability:
+        case v.cdf(args=(law, x)) | v.sf(args=(law, x)):
+            return (v.sf if isinstance(probability, v.cdf) else v.cdf)(law, x)
+        case v.box_mass(args=(law, centre, radius)) if not law.has_atoms:
+            return v.cdf(law, centre - radius) + v.sf(law, centre + radius)
+    return None
 
 
 def _averaged(term: v.expected) -> Expr:

@@ -111,11 +111,18 @@ def erfc(x: Number) -> Number:
     if type(x) is acb or (type(x) is arb and abs(x) > 100):
         if x.real < 0:
             return 2 - erfc(-x)
-        if type(x) is acb and x.real > abs(x.imag).max(arb(2)):
-            return exp(-x * x) * inverse(x * arb.const_sqrt_pi()) * near_one(1 / (2 * x.abs_lower() ** 2))
+        if is_finite(scaled := far_erfcx(x)):
+            return exp(-x * x) * scaled
         slope = -2 * (-x * x).exp() / arb.const_sqrt_pi()
         return x.mid().erfc() + slope * (x - x.mid())
     return _arb_erfc(x)
+
+
+def far_erfcx(z: Number) -> Number:
+    """exp(z**2) erfc(z), by the first term of its asymptotic series. The error is at most the next term."""
+    if type(z := rectangle(z)) is not acb or not z.real > abs(z.imag).max(arb(2)):
+        return UNKNOWN
+    return inverse(z * arb.const_sqrt_pi()) * near_one(1 / (2 * z.abs_lower() ** 2))
 
 
 def erf(x: Number) -> Number:

@@ -96,7 +96,7 @@ class Germ(Varying):
         return sign(led._relative_to(led.terms[0][0])) or None
 
     def _led(self) -> "Germ":
-        """The same germ, with the leading term joined to those of its sign that it cannot be compared with."""
+        """The same germ, its leading term joined to those of its sign that it cannot be compared with."""
         (lead, c), *rest = self.terms
         for at, (m, d) in enumerate(rest):
             if c * d > 0 and not (m / lead).ceiling.is_finite():

@@ -5,9 +5,10 @@ from functools import reduce
 
 import sympy as sp
 from sympy import Expr, Symbol, oo
+from sympy.codegen.cfunctions import log1p
 
 from numeric.balls import primitives as p
-from numeric.balls.forms import rearranged
+from numeric.balls.forms import complement, rearranged, standardised
 from numeric.balls.nesting import follow, is_straight, nested_integral
 from theorems import vocabulary as v
 from theorems.catalogue.closed_forms import closed_form
@@ -68,6 +69,11 @@ class _Lowering:
                 return expr.func(self.under(x, body), x, *map(self, rest))
             case v.cdf() | v.sf() if self.varies(expr.x) and (followed := self.by_density(expr)) is not None:
                 return followed
+            case v.expected(law=law) if (
+                self.varies(law) and (moved := standardised(law)) and not self.varies(moved.law)
+            ):
+                z = sp.Dummy("z")
+                return self(v.expected(expr.at(moved.shift + moved.scale * z), z, moved.law))
             case p.either(args=ways):  # its differences are to be taken as they stand
                 return p.either(*(sp.Add(*map(self, sp.Add.make_args(way))) for way in ways))
             case sp.Add() if (simpler := rearranged(expr)) is not None:
@@ -101,7 +107,9 @@ class _Lowering:
     def log_probability(self, x: Expr) -> Expr:
         if isinstance(x, Query | v.box_mass) and isinstance(x.law, v.Independent):
             return sp.Add(*(self(logarithm(factor)) for factor in sp.Mul.make_args(x.definition())))
-        return _log(self(x))
+        if self.varies(x) or (rest := complement(x)) is None:
+            return _log(self(x))
+        return p.either(_log(self(x)), log1p(-self(rest), evaluate=False))
 
 
 def _log(x: Expr) -> Expr:

@@ -23,14 +23,28 @@ class Stretch:
         self.one, self.t = self.monomial(ZERO, {}), self.monomial(ONE, {})
 
     def monomial(self, degree: Number, exponent: dict["Monomial", Number]) -> "Monomial":
-        exponent = {m: c for m, c in exponent.items() if not is_zero(c)}
-        key = _key(degree), frozenset((m, _key(c)) for m, c in exponent.items())
+        parts = (((m, None), c) if type(c) is fmpq else ((m, _Inexact(c)), ONE) for m, c in exponent.items())
+        return self.interned(degree, dict(parts))
+
+    def interned(self, degree: Number, parts: "Parts") -> "Monomial":
+        parts = {part: c for part, c in parts.items() if c}
+        key = _key(degree), frozenset((part, _key(c)) for part, c in parts.items())
         if key not in self._known:
-            self._known[key] = Monomial(self, degree, exponent)
+            self._known[key] = Monomial(self, degree, parts)
         return self._known[key]
 
     def exponential(self, rate: Number) -> "Monomial":
         return self.monomial(ZERO, {self.t: rate})
+
+
+class _Inexact:
+    """A coefficient in a ball. It is kept whole, so that it can cancel against itself."""
+
+    def __init__(self, ball: arb) -> None:
+        self.ball = ball
+
+
+Parts = dict[tuple["Monomial", _Inexact | None], fmpq]
 
 
 def _key(c: Number) -> object:
@@ -40,20 +54,23 @@ def _key(c: Number) -> object:
 class Monomial:
     """Made by `Stretch.monomial`."""
 
-    def __init__(self, stretch: Stretch, degree: Number, exponent: dict["Monomial", Number]) -> None:
-        self.stretch, self.degree, self.exponent = stretch, degree, exponent
+    def __init__(self, stretch: Stretch, degree: Number, parts: Parts) -> None:
+        self.stretch, self.degree, self.parts = stretch, degree, parts
+        self.exponent: dict[Monomial, Number] = {}
+        for (m, inexact), c in parts.items():
+            self.exponent[m] = self.exponent.get(m, ZERO) + (c * inexact.ball if inexact else c)
         self._products: dict[Monomial, Monomial] = {}
 
     def __mul__(self, other: "Monomial") -> "Monomial":
         if other not in self._products:
-            exponent = dict(self.exponent)
-            for m, c in other.exponent.items():
-                exponent[m] = exponent.get(m, ZERO) + c
-            self._products[other] = self.stretch.monomial(self.degree + other.degree, exponent)
+            parts = self.parts | {part: self.parts.get(part, ZERO) + c for part, c in other.parts.items()}
+            self._products[other] = self.stretch.interned(self.degree + other.degree, parts)
         return self._products[other]
 
     def __pow__(self, p: Number) -> "Monomial":
         degree = ZERO if is_zero(self.degree) else self.degree * p
+        if type(p) is fmpq:
+            return self.stretch.interned(degree, {part: c * p for part, c in self.parts.items()})
         return self.stretch.monomial(degree, {m: c * p for m, c in self.exponent.items()})
 
     def __truediv__(self, other: "Monomial") -> "Monomial":

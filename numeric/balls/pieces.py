@@ -153,7 +153,7 @@ class Panel:
 
     @cached_property
     def jumps(self) -> list[tuple[fmpq, fmpq, range]] | None:
-        """For each grid, the k such that it jumps inside at the distance (k - c)/s. None if that is unclear."""
+        """For each grid, the k for which it jumps inside, at distance (k - c)/s. None if that is unclear."""
         ray, found = self.ray, []
         if ray.grids and not (_exact(ray.grids) == ray.grids and type(ray.anchor) is type(self.far) is fmpq):
             return None

@@ -47,6 +47,10 @@ class log_beta_density(Primitive):
     """`log_beta_density(a, b, x)`."""
 
 
+class far_erfcx(Primitive):
+    """exp(z**2) erfc(z), bounded only where z is complex and far to the right."""
+
+
 class Tabulated(Primitive):
     """A query of a lattice law at an integer, or of an ensemble anywhere: the law, then the point."""
 

@@ -127,9 +127,9 @@ class Pinned:
         x = self.x
         if x not in expr.free_symbols:
             return expr
-        if isinstance(expr, sp.Eq) and expr.lhs == sp.floor(expr.rhs, evaluate=False):
-            if line := linear(expr.rhs, x):
-                return sp.And(expr.func(line[0], 0), sp.Eq(sp.floor(line[1]), line[1], evaluate=False))
+        whole = isinstance(expr, sp.Eq) and expr.lhs == sp.floor(expr.rhs, evaluate=False)
+        if whole and (line := linear(expr.rhs, x)):  # a sloping line is almost nowhere an integer
+            return sp.And(sp.Eq(line[0], 0), sp.Eq(sp.floor(line[1]), line[1], evaluate=False))
         if isinstance(expr, Relational) and self._note(roots(expr.lhs - expr.rhs, x), sums):
             return substitute(expr, {x: self.guide})
         if isinstance(expr, Tabulated) and self._note(self._members(*expr.args), sums):

@@ -48,7 +48,7 @@ def _template(expr: sp.Basic, variables: tuple[sp.Symbol, ...], definition: bool
 
 
 class _Constants:
-    """Names the constant parameters. Equal terms and equal irrationals keep one name, so they still cancel."""
+    """Names the constant parameters. Equal terms and irrationals keep one name, so they still cancel."""
 
     def __init__(self) -> None:
         self.values: dict[sp.Symbol, sp.Basic] = {}

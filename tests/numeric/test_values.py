@@ -62,6 +62,17 @@ def test_slow_values(text, same):
     assert str(value(text, 40, definition=True, timeout=600)) == str(value(same, 40))
 
 
+@pytest.mark.parametrize("law", ["Normal(0, 2)", "Logistic(1, 2)", "Laplace(1, 2)"])
+def test_the_mass_of_a_moving_box(law):
+    """The product forms for light tails agree with the plain difference, and reach a heavy-tailed truth."""
+    scores = [
+        value(f"expected(eps_log_score({forecast}, y, 1), y, Uniform(-30, 30))", 15)
+        for forecast in (law, f"Affine({law}, 0, 1)")
+    ]
+    assert str(scores[0]) == str(scores[1])
+    assert value(f"expected(eps_log_score({law}, y, 1), y, StudentT(6, 0, 1))", 10).value < 0
+
+
 def test_many_digits_whatever_the_precision_of_mpmath():
     with mpmath.workdps(5):
         text = str(value("crps(Logistic(0, 1), 0)", 150, definition=True, timeout=600))
