@@ -6,11 +6,11 @@ import sympy as sp
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean, BooleanFunction
 
-from theorems.vocabulary.core import derivative
+from theorems.vocabulary.core import derivative, summed
 from theorems.vocabulary.logic import finite
 from theorems.vocabulary.node import Term, rebuild, substitute
 from verify.checker import normal, special
-from verify.checker.world import Unproved
+from verify.checker.world import Split, Unproved
 
 if TYPE_CHECKING:
     from verify.checker.context import Context
@@ -31,6 +31,8 @@ def near(context: "Context", body: sp.Expr, x: sp.Symbol, point: sp.Expr) -> sp.
             if _holds_near(context, condition, x, point):
                 return near(context, value, x, point)
         raise Unproved(f"no case of {body} applies")
+    if isinstance(body, summed):
+        return _termwise(context, body, x, point)
     if isinstance(body, derivative):
         inner, at = sp.Dummy(), near(context, body.point, x, point)
         if x in body.body.free_symbols - {body.variable}:
@@ -43,6 +45,22 @@ def near(context: "Context", body: sp.Expr, x: sp.Symbol, point: sp.Expr) -> sp.
     args = [near(context, arg, x, point) for arg in body.args]
     context.require(substitute(inside, {x: point}))
     return rebuild(body, args)
+
+
+def _termwise(context: "Context", total: summed, x: sp.Symbol, point: sp.Expr) -> sp.Expr:
+    """A sum with a fixed and finite range is smooth if its terms are."""
+    if x in total.lo.free_symbols | total.hi.free_symbols:
+        raise Unproved(f"the range of {total} varies with {x}")
+    context.require(finite(total.lo) & finite(total.hi))
+    inner, i = context.enter(total.measure, "i")
+    own = sp.Dummy()  # x itself may be the name that was just taken for the index
+    try:
+        formula = near(inner, substitute(total, {x: own}).at(i), own, point)
+    except Split as split:
+        if i in split.condition.free_symbols:
+            raise Unproved(f"the terms of {total} go by cases") from None
+        raise
+    return substitute(summed(formula, i, total.lo, total.hi), {own: x})
 
 
 def _holds_near(context: "Context", condition: Boolean, x: sp.Symbol, point: sp.Expr) -> bool:
@@ -59,8 +77,13 @@ def _holds_near(context: "Context", condition: Boolean, x: sp.Symbol, point: sp.
 
 
 def _differentiated(formula: sp.Expr, x: sp.Symbol) -> sp.Expr:
-    """sympy sees only names in place of the parts that do not vary, so it cannot rewrite them."""
-    names = {
-        part: sp.Dummy() for part in formula.atoms(Term, sp.Piecewise, sp.Abs) if x not in part.free_symbols
-    }
-    return substitute(substitute(formula, names).diff(x), {name: part for part, name in names.items()})
+    """sympy sees only names in place of sums and of the parts that do not vary, so it cannot rewrite them."""
+    parts = formula.atoms(Term, sp.Piecewise, sp.Abs)
+    names = {part: sp.Dummy() for part in parts if isinstance(part, summed) or x not in part.free_symbols}
+    masked = substitute(formula, names)
+    through_sums = (
+        masked.diff(name) * summed(_differentiated(part.body, x), *part.args[1:])
+        for part, name in names.items()
+        if x in part.free_symbols and masked.has(name)
+    )
+    return substitute(sp.Add(masked.diff(x), *through_sums), {name: part for part, name in names.items()})

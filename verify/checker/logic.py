@@ -111,6 +111,8 @@ def _finiteness(context: "Context", value: sp.Expr) -> Formula:
         if not isinstance(value, sp.Min | sp.Max):
             context.hasty.normal(value)
             return TRUE
+    if value.is_Symbol:
+        raise Unproved(f"{value} is not a number here")
     if value.is_Atom:
         return FALSE
     parts = finite_parts(value)

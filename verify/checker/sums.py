@@ -76,12 +76,13 @@ def _linear(context: "Context", term: summed) -> Ratio | None:
         if i not in split.condition.free_symbols:
             raise
         return _one_term_apart(context, summed(body, i, term.lo, term.hi), split.condition)
-    fixed = product(factor**n for factor, n in value.denominator.factors()[1] if not _varies(factor, i))
+    moving, steady = sp.sift(value.denominator.factors()[1], lambda f: _varies(f[0], i), binary=True)
+    if len(moving) > 1 and (apart := sp.expand_mul(body, deep=False)).is_Add:  # keep fractions partial
+        return total(context.normal(summed(part, i, term.lo, term.hi)) for part in apart.args)
+    fixed = product(factor**n for factor, n in steady)
     value *= fixed
     varying = [atom for atom in value.atoms if i in atom.meaning.free_symbols]
-    return (
-        total(steady * _of_monomial(context, part, i, term) for steady, part in value.terms(varying)) / fixed
-    )
+    return total(scale * _of_monomial(context, part, i, term) for scale, part in value.terms(varying)) / fixed
 
 
 def _varies(value: Ratio, i: sp.Symbol) -> bool:

@@ -4,6 +4,7 @@ from sympy import And, Basic, Eq, Expr, Implies, Symbol, Tuple
 from sympy.logic.boolalg import Boolean
 
 from theorems.catalogue import gibbs
+from theorems.catalogue.kullback.dominance import kl_dominates
 from theorems.catalogue.kullback.notation import N, Score, a, b, p, pmv, prevision, q, regret
 from theorems.claim import Cite, Claim, Have
 from theorems.vocabulary import complementary_log_score, kl, kl_complement, log_score, same, total_log_score
@@ -50,8 +51,7 @@ combination_cone = Claim(
     given=(N >= 3, r > 0, r < 1),
     statement=Implies((a >= 0) & (a + b >= 0), regret(p, q, combination) >= 0)
     & Implies(a + r * b < 0, regret(_belief, _report, combination) < 0),
-    expected="supported",
-    missing="The inequality kl_complement(p, q) <= kl(p, q), which does not hold term by term.",
+    steps=(_regret_of_combination, Cite(gibbs.for_complements), Cite(kl_dominates)),
     remark="Outside the cone, a + r b < 0 for some r between 0 and 1, and the second part gives a profitable "
     "lie among three outcomes. Splitting the third into many carries it to larger N.",
 )

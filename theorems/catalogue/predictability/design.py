@@ -1,4 +1,4 @@
-"""The design of the least predictable noise: the uniform law is not it at fixed variance, but is on its box."""
+"""The least predictable noise: the uniform law has the most entropy on its box, but not for its variance."""
 
 from sympy import (
     Basic,
@@ -182,7 +182,7 @@ tilted_is_best = Claim(
 _has_uniform_variance = Eq(3 * _moment(_tilted), R**2)
 max_entropy_on_interval = Claim(
     id="predictability/max-entropy-on-interval",
-    title="On [-R, R] at a given variance the maximiser is t exp(lambda x**2), uniform just if R**2 is 3 variances",
+    title="On [-R, R] at variance v, the maximiser is t exp(lambda x**2); it is uniform iff R**2 = 3 v",
     source="Appendix G, repaired",
     given=(_bounded(p1),),
     added=(finite(entropy(p1)),),

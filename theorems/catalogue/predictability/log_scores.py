@@ -43,7 +43,7 @@ eq_3 = Claim(
     statement=_mean(report, truth) >= _mean(truth, truth),
     expected="refuted",
     witness={truth: _TWO_TO_ONE, report: [Rational(1, 2), Rational(1, 2)]},
-    flaw="The inequality is that for a loss, and the paper's scores are rewards. Theorem 3 has it the right way.",
+    flaw="The inequality is that for a loss, but these scores are rewards. Theorem 3 has it right.",
     repair="predictability/log-score-proper",
 )
 

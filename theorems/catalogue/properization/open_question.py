@@ -1,4 +1,4 @@
-"""The two scores of Remark 1.5, which the paper leaves open. Neither is proper, and neither can be properized."""
+"""The two scores of Remark 1.5, which the paper leaves open. Neither is proper or can be properized."""
 
 from collections.abc import Callable, Iterator
 
