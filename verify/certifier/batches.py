@@ -199,7 +199,7 @@ class Batches:
 
     def _finding(self, kind: str, fault: str, batch: Batch, answer: Answer) -> Finding:
         values = self._values(batch)
-        rights = [number(self.bench.reference.value(trial.case)) for trial in batch.trials]
+        rights = [number(self.bench.reference.expected(trial.case)) for trial in batch.trials]
         expected = np.array(rights, dtype=object).reshape(batch.shape).tolist()
         summary = KINDS[kind]
         if fault == "shape":

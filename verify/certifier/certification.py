@@ -4,8 +4,7 @@ import platform
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, partial
 from importlib import metadata
-from itertools import chain, islice
-from math import isfinite
+from itertools import chain
 from random import Random
 from typing import Any
 
@@ -94,6 +93,7 @@ def _run(bench: Bench, everyday: list[Case], scalar: list[int]) -> Certificate:
     trials, findings = ordinary, convention_findings(witness, ordinary)
     if not findings:
         trials = ordinary + _search(bench, ordinary, tried)
+        bench.deadline += bench.space.settings.time_limit / 4  # for arrays and for shrinking
         batches.run(trials, ordinary)
         found = {**batches.findings, **{f.kind: f for f in _overwrites(bench, trials)}}
         findings = [*found.values(), *value_findings(witness, trials)]
@@ -106,11 +106,7 @@ def _search(bench: Bench, ordinary: list[Trial], tried: dict[str, int]) -> list[
     """The trials beyond the ordinary ones. Their origins are counted in `tried`."""
     space, slow = bench.space, bench.reference.is_slow
     total = planned_cases(bench.reference) - len(ordinary)
-    climbs = total // 10
-    screened = total // 8 if slow else 0
-    sources = all_cases(space, total - climbs - screened, bench.target.hints)
-    if screened:
-        sources["screened"] = _screened(bench, set(chain(*sources.values())), screened)
+    sources = all_cases(space, total - total // 10, bench.target.hints)
     tried.update({origin: len(cases) for origin, cases in sources.items()})
     cases = list(chain(*sources.values()))
     Random(0).shuffle(cases)  # so that a run that is cut short has tried some of each sort
@@ -122,18 +118,6 @@ def _search(bench: Bench, ordinary: list[Trial], tried: dict[str, int]) -> list[
     climbed = climb(bench, ordinary + trials, total - len(cases))
     tried["climbed"] = len(climbed)
     return trials + climbed
-
-
-def _screened(bench: Bench, known: set[Case], number: int) -> list[Case]:
-    """The target is cheaper than a slow reference, so it runs on many cases to find the suspect ones."""
-    many = [case for case in chain(*all_cases(bench.space, 40 * number).values()) if case not in known]
-    sorts: dict[str, list[Case]] = {}
-    for case, answer in bench.answered(many):
-        sort = answer.trouble or (str(answer.value < 0) if isfinite(answer.value) else str(answer.value))
-        sorts.setdefault(sort, []).append(case)
-    rare = sorted(sorts.values(), key=len)
-    share = number // max(1, len(rare) - 1)
-    return list(islice(chain(*(sorted(cases, key=cost)[:share] for cases in rare)), number))
 
 
 def _shrunk(bench: Bench, start: Trial, accepts: Callable[[Trial], bool], region: Region | None) -> Trial:

@@ -13,9 +13,10 @@ from verify.certifier.regions import Region, Survey
 from verify.certifier.results import KINDS, Finding, number, shown
 from verify.certifier.scalars import cost
 from verify.certifier.space import Case
-from verify.certifier.trials import Trial
+from verify.certifier.trials import FATAL, RESIDUE, Trial
 
-_MOST_OF_A_KIND = 4
+_MOST_OF_A_KIND = 5
+_FEWEST = 3  # cases that can suggest a second cause
 _CONVINCING = 1e8  # a scaled error that shows in the first digits
 _SERIOUS = 1e-4  # a relative error that is more than a loss of digits
 
@@ -47,23 +48,29 @@ def _of_one_kind(
     """Peels off one region at a time. What is left over joins an earlier one if it shrinks into it."""
     regions: list[Region] = []
     found: list[tuple[Trial, str, int]] = []
-    strays = 0
-    while wrong.any() and len(regions) < _MOST_OF_A_KIND:
+    strays, most = 0, 1 if trials[int(wrong.argmax())].detail == RESIDUE else _MOST_OF_A_KIND
+    while wrong.any() and len(regions) < most:
         region = survey.region(wrong, right)
         members = [trials[at] for at in np.flatnonzero(wrong & region.inside)]
         tried = len(members) + int((right & region.inside).sum())
         wrong, right = wrong & ~region.inside, right & ~region.inside
-        is_distinct = not regions or (len(members) >= 5 and len(members) >= 0.8 * tried)
+        if regions and len(members) < _FEWEST:
+            strays += len(members)
+            break
+        is_sharp = len(members) >= tried / 3
+        is_distinct = is_sharp and (not regions or len(members) >= max(5, 0.8 * tried))
         example = _example(witness, members, region if is_distinct else None)
         is_known = any(earlier.holds(example.case) or region.extends(earlier) for earlier in regions)
         if is_known or any(example.case == other.case for other, _, _ in found):
             strays += len(members)
         else:
-            where = str(region) if region.holds(example.case) else ""
-            where = where or (
-                "almost everywhere" if not found and len(members) > 0.7 * tried else "scattered"
+            if is_sharp and not region.holds(example.case):
+                example = _example(witness, members, region)
+            vague = "almost everywhere" if not found and len(members) > 0.7 * tried else "scattered"
+            where = f"{str(region) or vague} ({len(members):,} of {tried:,} cases)"
+            found.append(
+                (example, where if is_sharp else f"scattered ({len(members):,} found)", len(members))
             )
-            found.append((example, f"{where} ({len(members):,} of {tried:,} cases)", len(members)))
         regions.append(region)
     strays += int(wrong.sum())
     for example, where, count in found:
@@ -73,16 +80,25 @@ def _of_one_kind(
 
 def _example(witness: Witness, members: Sequence[Trial], region: Region | None) -> Trial:
     """A simple case whose error is still plain to see."""
-    errors = [trial.error or 0 for trial in members]
-    floor = min(_CONVINCING, sorted(errors)[3 * len(errors) // 4] / 10)
-    start = min((t for t, e in zip(members, errors, strict=True) if e >= floor), key=lambda t: cost(t.case))
-    return witness.shrunk(start, lambda t: t.cause == start.cause and (t.error or 0) >= floor, region)
+
+    def is_finite(trial: Trial) -> bool:
+        return trial.kind in FATAL or witness.reference.expected(trial.case).is_finite()  # type: ignore[union-attr]
+
+    members = list(filter(is_finite, members)) or members
+    errors = sorted(trial.error or 0 for trial in members)
+    floor = min(_CONVINCING, errors[3 * len(errors) // 4] / 10)
+
+    def accepts(trial: Trial) -> bool:
+        alike = trial.cause == members[0].cause and is_finite(trial) >= is_finite(members[0])
+        return alike and (trial.error or 0) >= floor
+
+    return witness.shrunk(min(filter(accepts, members), key=lambda trial: cost(trial.case)), accepts, region)
 
 
 def finding(
     witness: Witness, trial: Trial, region: str, count: int, found: Convention | None = None
 ) -> Finding:
-    expected = number(witness.reference.value(trial.case))
+    expected = number(witness.reference.expected(trial.case))
     got = trial.answer.text or trial.answer.value
     summary = f"the target uses {found.description}" if found else _summary(trial, expected)
     return Finding(
@@ -101,12 +117,12 @@ def finding(
 def _summary(trial: Trial, expected: Any) -> str:
     got = trial.answer.value
     if trial.kind == "exception":
-        return f"raises {trial.cause[1]} on a valid input"
+        return f"raises {trial.detail} on a valid input"
     if trial.kind in ("nan", "infinite"):
         truth = "a finite value" if mpmath.isfinite(expected) else shown(expected)
         return f"returns {'NaN' if trial.kind == 'nan' else got} in place of {truth}"
-    if trial.kind != "value":
-        return KINDS[trial.kind]
+    if trial.kind != "value" or trial.detail:
+        return trial.detail or KINDS[trial.kind]
     if mpmath.isinf(expected):
         return f"returns a finite value in place of {shown(expected)}"
     if got * expected < 0:
@@ -124,4 +140,9 @@ def _relative_error(got: float, expected: Any) -> float:
 def severity(finding: Finding) -> tuple[float, ...]:
     """Sorts findings, worst first: a silent wrong value before a loud one, and lost digits last."""
     slight = finding.kind == "value" and _relative_error(finding.got, finding.expected) < _SERIOUS
-    return slight, list(KINDS).index(finding.kind), len(repr(finding.args)) // 8, -finding.count
+    return (
+        slight or finding.summary == RESIDUE,
+        list(KINDS).index(finding.kind),
+        len(repr(finding.args)) // 8,
+        -finding.count,
+    )

@@ -82,7 +82,7 @@ class Formula:
     """An expression as a float function of the values drawn so far. NaN where it has no value."""
 
     def __init__(self, expr: sp.Expr, symbols: Sequence[sp.Symbol]) -> None:
-        self.expr = expr
+        self.expr, self.symbols = expr, symbols
         used = [symbol for symbol in symbols if symbol in expr.free_symbols]
         self._places = [symbols.index(symbol) for symbol in used]
         self._compiled = compile_ball(expr, used)

@@ -29,11 +29,14 @@ def ordinary_cases(space: Space, number: int) -> list[Case]:
     for styles in ([ROUND, Style()], _STYLES):
         if cases := list(islice(_new((space.draw(rng, s) for s in cycle(styles)), set()), number)):
             return cases
+    from verify.prover.conditions import require_nonempty
+
+    require_nonempty(space.problem)
     given = ", ".join(map(str, space.problem.given))
     raise InputError(
-        f"no input in the {space.settings.range} range meets the conditions of {space.problem.expr}"
+        f"found no input in the {space.settings.range} range that is in the domain of {space.problem.expr}"
         + (f" given {given}" if given else "")
-        + "; the domain may be empty"
+        + "; try a wider --range"
     )
 
 

@@ -1,32 +1,31 @@
 """The right value of a case, and how far from it a fair answer may be."""
 
 import math
+from collections.abc import Callable
 from contextlib import suppress
+from fractions import Fraction
 from functools import lru_cache
 from itertools import count
 from typing import Any
 
-from flint import arb, fmpq
-from sympy import Expr
+from flint import arb
 
 from numeric.balls import compile_ball, is_accurate, is_infinite
-from numeric.balls.lowering import lower
-from numeric.balls.primitives import signed_integral
 from theorems.deadline import OutOfTime, within
-from theorems.vocabulary import Ensemble, fair_crps, integral, size, summed
+from theorems.vocabulary import Ensemble, fair_crps
 from theorems.vocabulary.node import Law
 from verify.certifier.scalars import each, leaves
-from verify.certifier.space import Case, Space, rational
+from verify.certifier.space import Case, Space
 
 Position = tuple[int, int]  # a variable's place, and an index among its numbers
 
 BITS = 72
-STEP = fmpq(1, 2**58)  # of a difference quotient: less than the spacing of floats
+STEP = Fraction(1, 2**58)  # of a difference quotient: less than the spacing of floats
 NEGLIGIBLE = 0.01  # a scaled error below this is not worth sharpening
-SECONDS = 20  # for one integral or long sum
+SECONDS = 8  # for one value
 FEW = 16  # numbers in a case, for which the condition sum is cheap
 _PLENTY = 8  # wrong values
-_TOUCH = fmpq(1, 2**1100)  # a step that crosses an edge only from exactly on it
+_TOUCH = Fraction(1, 2**1100)  # a step that crosses an edge only from exactly on it
 
 
 class Reference:
@@ -35,7 +34,11 @@ class Reference:
         self._compiled = compile_ball(space.problem.expr, space.symbols)
         self._tiny = arb(float(self.settings.floats.smallest_normal))
         self._tolerance = arb(self.settings.allowed)
-        self.is_slow = _is_slow(space.problem.expr)
+        expr = space.problem.expr
+        is_finite_sum = expr.has(Ensemble, fair_crps) and all(
+            type(law) is Ensemble for law in expr.atoms(Law)
+        )
+        self.is_slow = self._compiled.integrates and not is_finite_sum
         self._wrong = 0
         self.effort = 0  # the numbers nudged so far, each time a wrong value was confirmed
         self.value = lru_cache(maxsize=20_000)(self._value)
@@ -47,14 +50,23 @@ class Reference:
     def _enclose(self, values: list[Any]) -> arb | None:
         def refine() -> arb | None:
             ball = None
-            for ball in self._compiled.refinements(values, BITS, 512 if self.is_slow else 4096):
+            for ball in self._compiled.refinements(values, BITS, 4096):
                 if ball.rad() < self._tiny * 2.0**-BITS:
                     return ball
             return ball if ball is not None and is_accurate(ball, BITS - 12) else None
 
+        if not self.is_slow and is_accurate(ball := self._compiled(values, BITS + 56), BITS):
+            return ball  # the usual case, which is quicker than starting a timer
         with suppress(OutOfTime):
-            return within(SECONDS, refine) if self.is_slow else refine()
+            return within(SECONDS, refine)
         return None
+
+    def expected(self, case: Case) -> arb | None:
+        """The right answer: the value, or the infinity that it overflows to."""
+        right = self.value(case)
+        if right is not None and abs(right) > float(self.settings.floats.max):
+            return arb.pos_inf() if right > 0 else arb.neg_inf()
+        return right
 
     def scaled_error(self, case: Case, got: float) -> float | None:
         """The error as a multiple of what is allowed: wrong above 1. None if the reference fails.
@@ -116,7 +128,7 @@ class Reference:
         """A bound on |x df/dx| from one side. It is 0 across a jump, which is no matter of conditioning."""
         at, index = number
 
-        def change(step: fmpq) -> arb | None:
+        def change(step: Fraction) -> arb | None:
             moved = _scaled(values[at], lambda k: 1 + direction * step if k == index else 1)
             near = self._enclose([*values[:at], moved, *values[at + 1 :]])
             return None if near is None else arb(0) if is_infinite(near) else (near - right).abs_upper()
@@ -127,41 +139,39 @@ class Reference:
             smaller = change(STEP / 256)
             if smaller is None or smaller > rise * 0.9:
                 return None if smaller is None else arb(0)
-        return rise / arb(STEP)
+        return rise / float(STEP)
 
     def _is_on_brink(self, case: Case, right: arb, got: float) -> bool:
-        """Whether the case is within rounding of a jump, though not on it, so that either side is fair."""
-        values = self.space.exact(case)
+        """Whether the case is within rounding of a jump or an edge, though not on it: either side is fair."""
         continuous = self.space.continuous
 
-        def differs(step: fmpq) -> bool:
-            weights = (fmpq((-1) ** k * (3 + 5 * k % 11), 8) for k in count())  # unequal, lest they cancel
+        def differs(step: Fraction) -> bool:
+            weights = (
+                Fraction((-1) ** k * (3 + 5 * k % 11), 8) for k in count()
+            )  # unequal, lest they cancel
             moved = [
                 _scaled(value, lambda _: 1 + step * next(weights)) if at in continuous else value
-                for at, value in enumerate(values)
+                for at, value in enumerate(case)
             ]
-            if (near := self._enclose(moved)) is None:
-                return not self.is_slow and not math.isfinite(got)
+            if not math.isfinite(got) and not self.space.admits(moved):
+                return True
+            if (near := self._enclose(self.space.exact(moved))) is None:
+                return False
             if is_infinite(near) or is_infinite(right):
                 return near != right
             return math.isfinite(got) and abs(near - got) < self._tolerance * abs(near)
 
-        rounding = 64 * rational(float(self.settings.floats.eps))
+        rounding = 64 * Fraction(float(self.settings.floats.eps))
         return any(differs(side * rounding) and not differs(side * _TOUCH) for side in (1, -1))
 
 
-def _scaled(value: Any, factor: Any) -> Any:
-    """The value with its kth number multiplied by `factor(k)`."""
+def _scaled(value: Any, factor: Callable[[int], Fraction | int]) -> Any:
+    """The value with its kth number multiplied by `factor(k)`, exactly."""
     positions = count()
-    return each(lambda x: x if x in (math.inf, -math.inf) else rational(x) * factor(next(positions)), value)
 
+    def product(x: Any) -> Any:
+        if (by := factor(next(positions))) == 1 or (isinstance(x, float) and math.isinf(x)):
+            return x
+        return by * (Fraction(x) if isinstance(x, float) else Fraction(int(x.numerator), int(x.denominator)))
 
-def _is_slow(expr: Expr) -> bool:
-    """Whether the value takes an integral or a long sum, other than over a vector."""
-    lowered = lower(expr, False)
-    if any(not part.hi.has(size) and not part.hi.is_Dummy for part in lowered.atoms(summed)):
-        return True
-    only_ensembles = expr.has(Ensemble, fair_crps) and all(
-        isinstance(law, Ensemble) for law in expr.atoms(Law)
-    )
-    return lowered.has(integral, signed_integral) and not only_ensembles
+    return each(product, value)

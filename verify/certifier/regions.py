@@ -14,6 +14,7 @@ from verify.certifier.space import Case, Space
 _CLAUSES = 3
 _PURE = 0.9
 _CUTS = 48
+_LONGEST_NAME = 28
 _ABOVE_ZERO = math.ulp(0)
 
 
@@ -66,7 +67,9 @@ class Survey:
 
     def __init__(self, space: Space, cases: Sequence[Case]) -> None:
         self.cases = cases
-        named = dict(reversed([feature for variable in space.variables for feature in variable.features()]))
+        found = [feature for variable in space.variables for feature in variable.features()]
+        named = {name: feature for name, feature in reversed(found) if len(name) <= _LONGEST_NAME}
+        named["the number of infinite bounds"] = lambda case: case.count(math.inf) + case.count(-math.inf)
         self.features: list[Feature] = sorted(named.items(), key=lambda feature: len(feature[0]))
 
     @cached_property
@@ -85,7 +88,7 @@ class Survey:
             # A plainer feature wins unless another is clearly better.
             at = int(np.argmax([gain * 0.998**at for at, (gain, _, _) in enumerate(options)]))
             gain, lo, hi = options[at]
-            if gain < 0.15 * bad.sum() or (clauses and bad.sum() < 3):
+            if gain < 0.15 * bad.sum() or bad.sum() < 2 + 3 * len(clauses):
                 break
             name, feature = self.features[at]
             if name in clauses:

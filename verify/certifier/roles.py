@@ -69,7 +69,9 @@ class Roles:
     def _scalar(self, symbol: sp.Symbol, place: int) -> Scalar:
         earlier = self.symbols[:place]
         whole = {sp.Eq(symbol, sp.floor(symbol)), sp.Eq(sp.floor(symbol), symbol)} & set(self.conditions)
-        scalar = Scalar(symbol, place, self.settings, self.kinds[symbol] is Kind.INTEGER or bool(whole))
+        scalar = Scalar(
+            symbol, place, self.settings, integer=self.kinds[symbol] is Kind.INTEGER or bool(whole)
+        )
         slots = self._slots(symbol)
         if slots and all(kind is Kind.BOUND for _, kind in slots):
             scalar.infinity = -math.inf if slots[0][0] in ("a", "lo") else math.inf

@@ -24,6 +24,7 @@ class Variable:
     symbol: sp.Symbol
     place: int
     settings: Settings
+    pinned: Formula | None = None  # its value, if an equation among the conditions gives it
 
     def ordinary(self, rng: Random, values: Values) -> Any:
         """A value such as users pass every day."""
@@ -80,7 +81,6 @@ class Scalar(Variable):
     outcome: bool = False  # whether it is compared with a law
     lower: list[Formula] = field(default_factory=list)
     upper: list[Formula] = field(default_factory=list)
-    pinned: Formula | None = None
     frames: list[Frame] = field(default_factory=list)
     marks: list[Formula] = field(default_factory=list)  # edges and ties
     vectors: list[int] = field(default_factory=list)  # the places of the members that it is compared with
@@ -189,11 +189,17 @@ class Scalar(Variable):
             signed.append((frame.name(self.symbol), lambda case, f=frame: f.z(case[at], case)))  # type: ignore[misc]
         for mark in self.marks:
             name = difference(self.symbol, mark.expr)
-            signed.append((name, lambda case, m=mark: case[at] - m(case)))  # type: ignore[misc]
+            if self.integer or self.frames or self.vectors:
+                signed.append((name, lambda case, m=mark: case[at] - m(case)))  # type: ignore[misc]
+            if self.frames and mark.expr.is_Symbol:
+                width = Frame(
+                    self.frames[0].units._replace(centre=mark.expr, logarithmic=False), mark.symbols
+                )
+                signed.append((width.name(self.symbol), lambda case, f=width: f.z(case[at], case)))  # type: ignore[misc]
         for name, feature in signed:
             yield name, feature
             yield f"|{name}|", lambda case, f=feature: abs(f(case))  # type: ignore[misc]
-        if not self.outcome:
+        if not self.frames:
             yield f"|{self.symbol} - 1|", lambda case: abs(case[at] - 1)
         if any(frame.units.whole for frame in self.frames):
             yield f"frac({self.symbol})", lambda case: case[at] % 1

@@ -1,5 +1,6 @@
 """The inputs that an expression admits, and ways to move among them."""
 
+import operator
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from random import Random
 from typing import Any, NamedTuple
@@ -8,13 +9,13 @@ import sympy as sp
 from flint import fmpq
 from sympy.logic.boolalg import Boolean
 
-from numeric.balls import Compiled, compile_ball
+from numeric.balls import compile_ball
 from theorems.domain import conjuncts
 from theorems.errors import InputError
 from theorems.parser import Problem
 from theorems.vocabulary.discrete import Lattice
 from theorems.vocabulary.node import Law
-from verify.certifier.frames import units_of
+from verify.certifier.frames import Formula, units_of
 from verify.certifier.roles import Roles
 from verify.certifier.scalars import Scalar, Values, leaves
 from verify.certifier.settings import Settings
@@ -22,7 +23,10 @@ from verify.certifier.vectors import Pmv, Point, Vector
 
 Case = tuple[Any, ...]  # one value for each variable: a float, an int, or nested tuples of them
 
+Check = Callable[[Values], bool | None]
+
 _TRIES = 12
+_ORDERS = {sp.Lt: operator.lt, sp.Le: operator.le, sp.Gt: operator.gt, sp.Ge: operator.ge}
 
 
 class Style(NamedTuple):
@@ -53,13 +57,21 @@ class Space:
             if law.free_symbols and law.free_symbols <= set(self.symbols):
                 yield next(units_of(law)).centre <= self.settings.limits.counts
 
-    def _by_last_variable(self, conditions: Iterable[Boolean]) -> list[list[Compiled]]:
+    def _by_last_variable(self, conditions: Iterable[Boolean]) -> list[list[Check]]:
         """For each variable, the conditions that can be decided once it is drawn."""
-        checks: list[list[Compiled]] = [[] for _ in self.symbols]
+        checks: list[list[Check]] = [[] for _ in self.symbols]
         for condition in conjuncts(conditions):
             last = max(map(self.symbols.index, condition.free_symbols), default=0)
-            checks[last].append(compile_ball(condition, self.symbols[: last + 1]))
+            checks[last].append(self._check(condition, self.symbols[: last + 1]))
         return checks
+
+    def _check(self, condition: Boolean, symbols: list[sp.Symbol]) -> Check:
+        """Most conditions compare two plain numbers, which floats do exactly."""
+        if type(condition) in _ORDERS and all(x.is_Symbol or x in (0, 1) for x in condition.args):
+            left, right = (Formula(side, symbols) for side in condition.args)
+            return lambda values: _ORDERS[type(condition)](left(values), right(values))
+        compiled = compile_ball(condition, symbols)
+        return lambda values: compiled.holds(self.exact(values), max_prec=256)
 
     def exact(self, values: Values) -> list[Any]:
         """What the values stand for: a pmv of floats is its exact normalisation."""
@@ -68,9 +80,9 @@ class Space:
             for variable, value in zip(self.variables, values, strict=False)
         ]
 
-    def _meets(self, checks: list[Compiled], values: Values) -> bool:
+    def _meets(self, checks: list[Check], values: Values) -> bool:
         try:
-            return not checks or all(check.holds(self.exact(values), max_prec=256) for check in checks)
+            return all(check(values) for check in checks)
         except InputError:  # an infinite bound in a place that takes none
             return False
 
@@ -79,7 +91,7 @@ class Space:
         last = len(values) - 1
         return self.variables[last].in_range(values[last]) and self._meets(self._limits[last], values)
 
-    def admits(self, case: Case) -> bool:
+    def admits(self, case: Values) -> bool:
         """Whether a case is in the domain, whatever its magnitudes."""
         return all(self._meets(checks, case[: at + 1]) for at, checks in enumerate(self._domain))
 
@@ -89,13 +101,11 @@ class Space:
         """A case in which some variables may be `chosen`, each from the earlier ones. None on a miss."""
         values: list[Any] = []
         for variable in self.variables:
-            choose = (chosen or {}).get(variable.place)
+            choose = variable.pinned or (chosen or {}).get(variable.place)
             hard = style.hard > 0 and rng.uniform(0, 1) >= 1 - style.hard
             integer = style.numbers == "integers" or (style.numbers == "some integers" and rng.randint(0, 1))
             for attempt in range(1 if choose else _TRIES):
-                if isinstance(variable, Scalar) and variable.pinned:
-                    value = variable.pinned(values)
-                elif choose:
+                if choose:
                     value = choose(values)
                 else:
                     late = attempt >= _TRIES // 2  # a narrow domain may hold only the other sort
@@ -118,7 +128,7 @@ class Space:
             if at < min(changes):
                 values.append(old)
                 continue
-            if isinstance(variable, Scalar) and variable.pinned:
+            if variable.pinned:
                 value = variable.pinned(values)
             else:
                 value = changes[at] if at in changes else variable.following(case, values) if follow else old
@@ -163,11 +173,7 @@ def has_integers(value: Any) -> bool:
     return isinstance(leaves(value)[0], int)
 
 
-def rational(x: Any) -> fmpq:
-    return fmpq(*x.as_integer_ratio()) if isinstance(x, float) else fmpq(x)
-
-
 def _normalised(pmv: Sequence[float]) -> tuple[fmpq, ...]:
-    entries = [rational(p) for p in pmv]
+    entries = [fmpq(*p.as_integer_ratio()) for p in pmv]
     total = sum(entries)
     return tuple(p / total for p in entries)

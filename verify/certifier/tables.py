@@ -54,7 +54,7 @@ def write_cases(
     cases = dict.fromkeys(
         map(space.as_floats, chain(everyday, *all_cases(space, total - len(everyday)).values()))
     )
-    known = [(case, right) for case in cases if (right := reference.value(case)) is not None]
+    known = [(case, right) for case in cases if (right := reference.expected(case)) is not None]
     for case, right in known:
         inputs = (_cell(case[arguments.names.index(name)]) for name in names)
         writer.writerow([*inputs, shown(number(right), 20).replace("inf", "Inf"), ""])

@@ -14,6 +14,7 @@ from verify.certifier.space import Case
 from verify.certifier.target import Answer, Target
 
 FATAL = ("hang", "crash")
+RESIDUE = "leaves a small residue where the value is exactly 0"
 _MOST_FATAL = {"hang": 1, "crash": 6}  # each costs a new worker, and a hang the whole timeout
 _CHUNK = 500
 
@@ -23,12 +24,13 @@ class Trial(NamedTuple):
     answer: Answer
     error: float | None  # in units of the allowance; None if unchecked
     kind: str = ""  # of the fault, if there is one
+    detail: str = ""  # the exception's name, or RESIDUE
     climbed: bool = False  # such cases crowd around a few others
 
     @property
     def cause(self) -> tuple[str, str]:
         """What two trials must share to count as the same fault."""
-        return self.kind, self.answer.text.partition(":")[0] if self.kind == "exception" else ""
+        return self.kind, self.detail
 
     @property
     def is_right(self) -> bool:
@@ -43,7 +45,9 @@ def judge(reference: Reference, case: Case, answer: Answer) -> Trial:
     if error is None or error <= 1:
         return Trial(case, answer, error)
     kind = answer.trouble or ("nan" if math.isnan(got) else "infinite" if math.isinf(got) else "value")
-    return Trial(case, answer, error, kind)
+    if kind == "value" and abs(got) < reference.settings.allowed and reference.value(case).contains(0):  # type: ignore[union-attr]
+        return Trial(case, answer, error, kind, RESIDUE)
+    return Trial(case, answer, error, kind, answer.text.partition(":")[0] if kind == "exception" else "")
 
 
 class Bench:
@@ -127,5 +131,5 @@ class Bench:
         for at, answer, twin in zip(suspects, list(self.answers(twins)), twins, strict=False):
             same = repr(answer[:3]) == repr(trials[at].answer[:3])
             if not same and judge(self.reference, twin, answer).is_right:
-                trials[at] = trials[at]._replace(kind="integer")
+                trials[at] = trials[at]._replace(kind="integer", detail="")
         return trials
