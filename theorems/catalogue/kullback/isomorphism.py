@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from sympy import And, Eq, Implies, Matrix, symbols
+from sympy import And, Eq, Expr, Implies, Matrix, symbols
 from sympy.logic.boolalg import Boolean
 
 from theorems.catalogue.kullback.notation import N, Score, p, prevision, q, symmetric
@@ -19,6 +19,7 @@ from theorems.vocabulary import (
     log_score,
     total_log_score,
 )
+from theorems.vocabulary.matrices import determinant, dot
 
 TO_COMPLEX = Matrix([[1, -1, 1, -1], [1, -1, 0, 0], [1, 0, 0, -1], [0, -1, 0, -1]])
 TO_PREVISIONS = Matrix([[0, 1, 1, -1], [0, -1, 1, -1], [2, -1, -1, -1], [0, 1, -1, -1]]) / 2
@@ -35,17 +36,21 @@ COMPLEMENTARY = Matrix(
 COMPLEX = DIRECT + COMPLEMENTARY
 
 
+def _image(matrix: Matrix, vector: Iterable) -> list[Expr]:
+    return [dot(row, list(vector)) for row in matrix.tolist()]
+
+
 def _equal(left: Iterable, right: Iterable) -> Boolean:
-    return And(*(Eq(a, b, evaluate=False) for a, b in zip(left, right, strict=True)))
+    return And(*(Eq(a, b) for a, b in zip(left, right, strict=True)))
 
 
 eq_8 = Claim(
     id="kullback/eq-8",
     title="The Kullback complex is an invertible linear image of the four previsions",
     source="Equation 8",
-    statement=_equal([*COMPLEX, TO_COMPLEX.det()], [*TO_COMPLEX * previsions(total_log_score), -2]),
+    statement=_equal(COMPLEX, _image(TO_COMPLEX, previsions(total_log_score)))
+    & Eq(determinant(TO_COMPLEX.tolist()), -2),
     steps=(Cite(theorem_1, why="and each measure is a sum of the same terms"),),
-    remark="The last equation is the matrix's determinant.",
 )
 
 _vector = Matrix(symbols("v:4"))
@@ -53,9 +58,9 @@ eq_9 = Claim(
     id="kullback/eq-9",
     title="The inverse map recovers the four previsions",
     source="Equation 9",
-    statement=_equal(previsions(total_log_score), TO_PREVISIONS * COMPLEX)
-    & _equal(TO_PREVISIONS * (TO_COMPLEX * _vector), _vector)
-    & _equal(TO_COMPLEX * (TO_PREVISIONS * _vector), _vector),
+    statement=_equal(previsions(total_log_score), _image(TO_PREVISIONS, COMPLEX))
+    & _equal(_image(TO_PREVISIONS, _image(TO_COMPLEX, _vector)), _vector)
+    & _equal(_image(TO_COMPLEX, _image(TO_PREVISIONS, _vector)), _vector),
     steps=(Cite(eq_8),),
     remark="The equations in v say that the two matrices are inverse, from both sides.",
 )
@@ -66,8 +71,8 @@ components_isomorphism = Claim(
     title="Both maps hold for each component of the total log score",
     source="The text after equation 9",
     statement=And(
-        *(_equal(measures, TO_COMPLEX * previsions(score)) for score, measures in _COMPONENTS),
-        *(_equal(previsions(score), TO_PREVISIONS * measures) for score, measures in _COMPONENTS),
+        *(_equal(measures, _image(TO_COMPLEX, previsions(score))) for score, measures in _COMPONENTS),
+        *(_equal(previsions(score), _image(TO_PREVISIONS, measures)) for score, measures in _COMPONENTS),
         Implies(Eq(N, 2), _equal(DIRECT, COMPLEMENTARY)),
     ),
     remark="The paper counts eight dimensions. At N = 2 the two components coincide, and there are four.",
