@@ -12,8 +12,9 @@ from sympy.logic.boolalg import Boolean
 
 from theorems.claim import Claim, Step
 from theorems.domain import conjuncts
-from theorems.vocabulary import expected, same
-from theorems.vocabulary.node import exact, substitute, unfold
+from theorems.vocabulary import AnyLaw, cdf, derivative, expected, finite, forall, integral, same, summed, when
+from theorems.vocabulary.abstract import Arbitrary
+from theorems.vocabulary.node import Law, exact, rebuild, substitute, unfold
 
 q, y, p = sp.symbols("q y p")
 Values = Mapping[sp.Symbol, sp.Expr]
@@ -118,6 +119,15 @@ class BinaryRule(Rule):
             return sp.Implies(sp.Ne(truth, lie, evaluate=False), sp.Lt(honest, lying, evaluate=False))
         return sp.Le(honest, lying, evaluate=False)
 
+    def invites_lies(self, truth: sp.Expr, lie: sp.Expr | None = None) -> Boolean:
+        """The lie beats this truth; or, with none named, the honest forecast is not even a local minimum."""
+        if lie is not None:
+            return self.admits(truth) & self.admits(lie) & ~self.honesty_pays(truth, lie, strictly=False)
+        z = self.fresh("z")
+        slope = derivative(self.expected(truth, q), q, z)
+        falls = sp.Ne(substitute(slope, {z: truth}), 0) | (derivative(slope, z, truth) < 0)
+        return self.admits(truth) & falls & (self.given == self.ranges)
+
 
 class PmvRule(Rule):
     """The forecast p is a pmv of any length."""
@@ -127,10 +137,65 @@ class PmvRule(Rule):
     def line(self, start: Sequence[Any], end: Sequence[Any]) -> BinaryRule:
         """The rule among the pmvs (1 - q) start + q end. A rule is proper if it is so on every line."""
         forecast = along(start, end, q := BinaryRule.written)
-        losses = [unfold(substitute(self.loss, {p: forecast, y: sp.Integer(k)})) for k in range(len(start))]
+        loss = _written_out(substitute(unfold(self.loss), {p: forecast}))
+        losses = [substitute(loss, {y: sp.Integer(k)}) for k in range(len(start))]
         hit, miss = (sp.Add(*(w * loss for w, loss in zip(e, losses, strict=True))) for e in (end, start))
         return BinaryRule.of(hit, miss, conjuncts([self.admits(forecast)]))
 
 
+def _written_out(expr: sp.Basic) -> sp.Basic:
+    """With each sum between known bounds as its terms."""
+    if isinstance(expr, summed) and expr.lo.is_Integer and expr.hi.is_Integer:
+        return sp.Add(*(_written_out(expr.at(sp.Integer(k))) for k in range(expr.lo, expr.hi + 1)))
+    return rebuild(expr, [_written_out(arg) for arg in expr.args])
+
+
 def along(start: Sequence[Any], end: Sequence[Any], share: sp.Expr) -> sp.Tuple:
     return sp.Tuple(*(a + (b - a) * share for a, b in zip(start, end, strict=True)))
+
+
+@dataclass(frozen=True, kw_only=True)
+class FamilyRule(Rule):
+    """The forecast is a law, such as Normal(mu, sigma), and is reported by its parameters."""
+
+    law: Law
+
+    @cached_property
+    def written(self) -> sp.Tuple:
+        return sp.Tuple(*sp.ordered(self.law.free_symbols))
+
+    def put(self, expr: sp.Basic, forecast: Any) -> Any:
+        return substitute(expr, dict(zip(self.written, exact(forecast), strict=True)))
+
+    def expected(self, truth: Any, forecast: Any) -> sp.Expr:
+        return expected(self.put(self.loss, forecast), y, self.put(self.law, truth))
+
+
+@dataclass(frozen=True, kw_only=True)
+class LawRule(Rule):
+    """The forecast is any law. A tie counts only where the honest expected loss is finite."""
+
+    law: Arbitrary
+
+    @property
+    def written(self) -> Arbitrary:
+        return self.law
+
+    @cached_property
+    def truth(self) -> Arbitrary:
+        return self.law.func(self.fresh("P"))
+
+    @cached_property
+    def lie(self) -> Arbitrary:
+        return self.law.func(self.fresh("Q"))
+
+    def honesty_pays(self, truth: Any, lie: Any, strictly: bool) -> Boolean:
+        return sp.Implies(finite(self.expected(truth, truth)), super().honesty_pays(truth, lie, strictly))
+
+
+def over_thresholds(rule: BinaryRule) -> LawRule:
+    """The rule for the events y <= x, integrated with any positive weight, on CDFs that it admits."""
+    law, x, w = AnyLaw(rule.fresh("F")), rule.fresh("x"), sp.Function("w")
+    hit, miss = (w(x) * rule.put(loss, cdf(law, x)) for loss in (rule.hit, rule.miss))
+    given = (*rule.ranges, forall(w(x) > 0, x), forall(rule.admits(cdf(law, x)), x))
+    return LawRule(integral(when(y <= x, hit, miss), x, -sp.oo, sp.oo), given, law=law)

@@ -15,8 +15,9 @@ from theorems import textbook
 from theorems.claim import Cite, Claim, Have, Step
 from theorems.rules import BinaryRule, Values, q
 from theorems.search.proof.goal import signed
+from theorems.search.proof.algebra import zeros
 from theorems.search.rule.formulas import tidy
-from theorems.search.rule.pieces import KINKED, Piece, at, pieces, roots
+from theorems.search.rule.pieces import KINKED, Piece, at, pieces
 from theorems.vocabulary import derivative, forall, when
 
 # Gives a lemma that the checker accepts, from its statement and hypotheses.
@@ -44,7 +45,7 @@ def derivation(rule: BinaryRule, sample: Values, strictly: bool, find: Finder) -
     """`rule.propriety(strictly)` with steps, unless the sign of the weight function is not found."""
     parts = pieces(rule, sample)
     if strictly:
-        parts = [part for piece in parts for part in piece.cut(list(roots(tidy(piece.weight))), sample)]
+        parts = [part for piece in parts for part in piece.cut(list(zeros(tidy(piece.weight), q)), sample)]
     lemmas = []
     for part in parts:
         if (lemma := _of_formula(rule, part, strictly, find)) is None:

@@ -1,45 +1,54 @@
-"""Short forms of formulas in probabilities. sympy does the rewriting, so their users check them."""
+"""Short forms of formulas in probabilities. They are guesses, which their users check."""
 
 from collections import defaultdict
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, reduce
+from typing import Any
 
 import sympy as sp
+from flint import fmpq, fmpq_mpoly_ctx
 
 from theorems.rules import q
 from theorems.vocabulary.node import rebuild, substitute
 
-MOST_OPERATIONS = 400  # past this, factoring may take minutes
+MOST_POWER = 64  # a higher one stays whole
+MOST_TERMS = 300  # a longer numerator is no short form
 
 
 @lru_cache(maxsize=512)
 def tidy(expr: sp.Expr, *chances: sp.Symbol) -> sp.Expr:
     """The shortest form found, given that each of `chances` (by default q) is strictly between 0 and 1."""
-    if sp.count_ops(expr) > MOST_OPERATIONS:
+    if expr.is_Atom or expr.has(sp.nan, sp.zoo, sp.oo, -sp.oo):
         return expr
     chances = chances or (q,)
-    signed, restore = with_signs(expr, *chances)
-    split = restore(sp.expand_log(signed))
-    rational, atoms = _rational(split)
-    forms = [split, sp.collect(sp.expand(rational), list(atoms), sp.factor), sp.factor(rational)]
-    merged = (_merged(substitute(form, atoms), chances) for form in forms)
-    return min([*merged, expr], key=sp.count_ops)
+    signed, restore = _with_signs(expr, chances)
+    split = restore(sp.expand_log(signed) if signed.has(sp.log) else signed)
+    best = min([*_rational_forms(split), split], key=_length)
+    if any(not power.exp.is_Integer for power in best.atoms(sp.Pow)) or best.has(sp.exp):
+        signed, restore = _with_signs(best, chances)
+        best = restore(sp.powsimp(signed, combine="exp", deep=True))
+    return min(best, expr, key=_length)
 
 
-def with_signs(expr: sp.Expr, *chances: sp.Symbol) -> tuple[sp.Expr, Callable[[sp.Expr], sp.Expr]]:
+def _length(expr: sp.Basic) -> int:
+    return 1 + sum(map(_length, expr.args))
+
+
+def _with_signs(expr: sp.Expr, chances: tuple[sp.Symbol, ...]) -> tuple[sp.Expr, Callable[[sp.Expr], sp.Expr]]:
     """The formula with positive symbols for each x and 1 - x, so that its powers split; and the way back."""
-    names = {x: sp.Dummy(real=True) for x in sp.ordered(expr.free_symbols)}
-    names |= {x: sp.Dummy(positive=True) for x in chances}
-    rest = {names[x]: sp.Dummy(positive=True) for x in chances}
+    names = {x: _stand_in(x.name, x in chances) for x in expr.free_symbols | set(chances)}
+    rest = {names[x]: _stand_in(f"1 - {x}", True) for x in chances}
     complements = {form: sign * other for x, other in rest.items() for form, sign in ((1 - x, 1), (x - 1, -1))}
 
     def split(base: sp.Expr) -> sp.Expr:
-        return sp.factor(base.xreplace({v: 1 - x for x, v in rest.items()})).xreplace(complements)
+        if base.is_Atom or not base.is_rational_function(*rest, *rest.values()):
+            return base
+        return _rational_forms(base.xreplace({v: 1 - x for x, v in rest.items()}))[-1].xreplace(complements)
 
     def walk(node: sp.Basic) -> sp.Basic:
         node = rebuild(node, [walk(arg) for arg in node.args])
         if isinstance(node, sp.Pow) and not node.exp.is_Integer:
-            return sp.expand_power_base(sp.Pow(split(node.base), node.exp))
+            return sp.expand_power_base(sp.Pow(split(node.base), node.exp), deep=False)
         if isinstance(node, sp.log | sp.Abs):
             return node.func(split(node.args[0]))
         return complements.get(node, node)
@@ -48,23 +57,72 @@ def with_signs(expr: sp.Expr, *chances: sp.Symbol) -> tuple[sp.Expr, Callable[[s
     return walk(substitute(expr, names)), lambda form: substitute(form, back)
 
 
-def _rational(expr: sp.Expr) -> tuple[sp.Expr, dict[sp.Symbol, sp.Expr]]:
-    """The formula as a rational function of named atoms. x**(a - 1) and x**a share one."""
+@lru_cache(maxsize=256)
+def _stand_in(name: str, positive: bool) -> sp.Symbol:
+    return sp.Dummy(name, positive=True) if positive else sp.Dummy(name, real=True)
+
+
+def _rational_forms(expr: sp.Expr) -> list[sp.Expr]:
+    """As a rational function of its other parts: collected over those, then factored as a whole."""
     names: dict[sp.Expr, sp.Symbol] = defaultdict(sp.Dummy)
+    masked = _masked(expr, names)
+    if not names:
+        return [masked]
+    atoms, ring = list(names), fmpq_mpoly_ctx.get(("x", len(names)), "lex")
+    top, bottom = _quotient(masked, dict(zip(names.values(), ring.gens(), strict=True)), ring)
+    if len(top) > MOST_TERMS:
+        return [expr]
+    groups: dict[tuple[int, ...], Any] = defaultdict(lambda: ring.constant(0))
+    for powers, coefficient in top.terms():
+        kind = tuple(0 if atom.is_Symbol else n for atom, n in zip(atoms, powers, strict=True))
+        groups[kind] += ring.term(coefficient, powers)
+    return [sp.Add(*(_factored(group, bottom, atoms) for group in groups.values())), _factored(top, bottom, atoms)]
 
-    def walk(node: sp.Expr) -> sp.Expr:
-        if node.is_Atom or node.is_Add or node.is_Mul or (node.is_Pow and node.exp.is_Integer):
-            return rebuild(node, [walk(arg) for arg in node.args])
-        if not node.is_Pow:
-            return names[node]
+
+def _masked(node: sp.Expr, names: dict[sp.Expr, sp.Symbol]) -> sp.Expr:
+    """With a name for each part that is not rational. x**(a - 1) and x**a share one."""
+    if node.is_Rational:
+        return node
+    if node.is_Add or node.is_Mul:
+        return node.func(*(_masked(arg, names) for arg in node.args))
+    if isinstance(node, sp.Pow):
         exponent = sp.expand(node.exp)
-        whole = sp.floor(exponent.as_coeff_Add()[0])
-        return walk(node.base) ** whole * names[node.base ** (exponent - whole)]
+        if abs(whole := sp.floor(exponent.as_coeff_Add()[0])) <= MOST_POWER:
+            rest = 1 if exponent == whole else names[node.base ** (exponent - whole)]
+            return rest * (_masked(node.base, names) ** whole if whole else 1)
+    return names[node]
 
-    return walk(expr), {name: atom for atom, name in names.items()}
+
+def _quotient(node: sp.Expr, variables: dict[sp.Symbol, Any], ring: Any) -> tuple[Any, Any]:
+    """The numerator and denominator in lowest terms. FLINT is a hundred times as fast at this as sympy."""
+
+    def combine(first: tuple[Any, Any], second: tuple[Any, Any]) -> tuple[Any, Any]:
+        (a, b), (c, d) = first, second
+        top, bottom = a * d + c * b if node.is_Add else a * c, b * d
+        common = top.gcd(bottom)
+        return top / common, bottom / common
+
+    if node.is_Atom:
+        return variables[node] if node.is_Symbol else ring.constant(fmpq(node.p, node.q)), ring.constant(1)
+    if node.is_Pow:
+        top, bottom = _quotient(node.base, variables, ring)[:: 1 if node.exp > 0 else -1]
+        return top ** abs(node.exp.p), bottom ** abs(node.exp.p)
+    return reduce(combine, (_quotient(arg, variables, ring) for arg in node.args))
 
 
-def _merged(expr: sp.Expr, chances: tuple[sp.Symbol, ...]) -> sp.Expr:
-    """With the powers of one base multiplied out."""
-    signed, restore = with_signs(expr, *chances)
-    return restore(sp.powsimp(signed, combine="exp", deep=True))
+def _factored(top: Any, bottom: Any, atoms: list[sp.Expr]) -> sp.Expr:
+    """The quotient in irreducible factors, with 1 - x rather than x - 1 where x may be a probability."""
+
+    def written(polynomial: Any) -> sp.Expr:
+        terms = ((c, zip(atoms, powers, strict=True)) for powers, c in polynomial.terms())
+        return sp.Add(*(sp.Mul(sp.Rational(int(c.p), int(c.q)), *(x**int(n) for x, n in m)) for c, m in terms))
+
+    common = top.gcd(bottom)
+    (above, ups), (below, downs) = (top / common).factor(), (bottom / common).factor()
+    constant, factors = above / below, []
+    for factor, n in (*ups, *((factor, -n) for factor, n in downs)):
+        base = written(factor)
+        if (base + 1).is_Symbol and ((base + 1).name in ("p", "q") or (constant < 0 and n % 2)):
+            base, constant = -base, constant * (-1) ** (n % 2)
+        factors.append(base ** int(n))
+    return sp.Mul(sp.Rational(int(constant.p), int(constant.q)), *factors)

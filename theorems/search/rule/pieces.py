@@ -4,7 +4,6 @@ With parameters, the cuts are formulas too. A sample member of the family settle
 """
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import combinations, pairwise
@@ -13,7 +12,9 @@ import sympy as sp
 from sympy.core.relational import Relational
 
 from theorems.rules import BinaryRule, Values, q
+from theorems.search.proof.algebra import zeros
 from theorems.vocabulary.node import substitute
+from theorems.vocabulary.special import beta_i, gamma_p, gamma_q, plain
 
 KINKED = (sp.Piecewise, sp.Abs, sp.Min, sp.Max, sp.sign, sp.Heaviside, sp.floor, sp.ceiling)
 DIGITS = 130
@@ -52,7 +53,7 @@ class Piece:
 
 def pieces(rule: BinaryRule, sample: Values) -> list[Piece]:
     """From left to right, those on which forecasts are admitted."""
-    limits = [root for c in rule.given if c.has(q) for gap in switches(c) for root in roots(gap)]
+    limits = [root for c in rule.given if c.has(q) for gap in switches(c) for root in zeros(gap, q)]
     parts = Piece(sp.S.Zero, sp.S.One, rule.hit, rule.miss).cut(limits, sample)
     admitted = (part for part in parts if substitute(rule.admits(part.middle), sample) is not sp.false)
     return [piece for part in admitted for piece in _smooth(part, sample)]
@@ -69,8 +70,11 @@ def slope(expr: sp.Expr) -> sp.Expr:
 
 def number(expr: sp.Expr, sample: Values) -> sp.Expr:
     """The value for the sample member: a rational, a long float, or NaN if it is not real."""
-    value = substitute(expr, sample)
-    value = value if value.is_Number else value.rewrite("plain").evalf(DIGITS, chop=True)
+    exactly = expr.has(*KINKED) or not expr.has(sp.Function)
+    value = substitute(expr, sample) if exactly else expr
+    if not value.is_Number:
+        value = plain(value) if value.has(beta_i, gamma_p, gamma_q) else value
+        value = value.evalf(DIGITS, subs=None if exactly else dict(sample), maxn=DIGITS, chop=True)
     return value if value.is_Number else sp.nan
 
 
@@ -95,31 +99,19 @@ def switches(node: sp.Basic) -> Iterator[sp.Expr]:
         yield from (relation.lhs - relation.rhs for relation in sp.ordered(node.atoms(Relational)))
 
 
-@lru_cache(maxsize=1024)
-def roots(expr: sp.Expr, x: sp.Symbol = q) -> tuple[sp.Expr, ...]:
-    """Formulas for those zeros that are easy to write."""
-    found: list[sp.Expr] = []
-    for factor in sp.Mul.make_args(sp.factor(sp.numer(sp.together(expr)))):
-        base = factor.base if factor.is_Pow and factor.exp.is_Integer else factor
-        if base.has(x) and (sp.degree(base, x) <= 2 if base.is_polynomial(x) else base.count(x) == 1):
-            with suppress(NotImplementedError):
-                found += sp.solve(base, x, check=False, simplify=False)
-    return tuple(found)
-
-
 def _smooth(piece: Piece, sample: Values) -> Iterator[Piece]:
     nodes = (node for loss in (piece.hit, piece.miss) for node in sp.postorder_traversal(loss))
     for node in nodes:
         for gap in _gaps(node):
-            if len(parts := piece.cut(list(roots(gap)), sample)) > 1:
+            if len(parts := piece.cut(list(zeros(gap, q)), sample)) > 1:
                 yield from (found for part in parts for found in _smooth(part, sample))
                 return
         if isinstance(node, KINKED) and node.has(q):
             case = {node: _case(node, {**sample, q: substitute(piece.middle, sample)})}
-            plain = replace(piece, hit=substitute(piece.hit, case), miss=substitute(piece.miss, case))
+            settled = replace(piece, hit=substitute(piece.hit, case), miss=substitute(piece.miss, case))
             if isinstance(node, sp.floor | sp.ceiling):
-                plain = replace(plain, roundings=(*plain.roundings, *case.items()))
-            yield from _smooth(plain, sample)
+                settled = replace(settled, roundings=(*settled.roundings, *case.items()))
+            yield from _smooth(settled, sample)
             return
     yield piece
 

@@ -13,7 +13,7 @@ from theorems import textbook
 from theorems.claim import Cite, Claim, Have, Pointwise, Step
 from theorems.rules import BinaryRule, PmvRule, Values, p, q, y
 from theorems.search.proof.goal import signed
-from theorems.search.rule import binary
+from theorems.search.rule import binary, cumulative
 from theorems.search.rule.formulas import tidy
 from theorems.search.rule.pieces import at, number, pieces, slope
 from theorems.vocabulary import same
@@ -32,6 +32,7 @@ class Shape:
     rest: dict[sp.Symbol, sp.Expr]  # the terms that are not linear in a sum, by the symbol for that sum
     summands: dict[sp.Symbol, sp.Expr]
     length: sp.Symbol
+    offset: sp.Expr  # the terms that no forecast can change
 
 
 def shape_of(rule: PmvRule) -> Shape | None:
@@ -48,7 +49,7 @@ def shape_of(rule: PmvRule) -> Shape | None:
 
     loss = substitute(walk(unfold(rule.loss)), {entry(p, y): q, size(p): length})
     summands = {name: summand for summand, name in sums.items()}
-    terms = [term for term in sp.Add.make_args(sp.expand_mul(loss)) if term.has(p, q, *summands)]
+    terms, fixed = sp.sift(sp.Add.make_args(sp.expand_mul(loss)), lambda t: t.has(p, q, *summands), binary=True)
     if q in rule.parameters or sp.Tuple(*terms, *sums).has(y, p):
         return None
     own, each, rest = sp.S.Zero, sp.S.Zero, defaultdict(lambda: sp.S.Zero)
@@ -62,13 +63,13 @@ def shape_of(rule: PmvRule) -> Shape | None:
                 rest[name] += term
             case _:
                 return None
-    return Shape(own, each, dict(rest), summands, length)
+    return Shape(own, each, dict(rest), summands, length, sp.Add(*fixed))
 
 
 def derivation(rule: PmvRule, sample: Values, strictly: bool, find: binary.Finder) -> Claim | None:
     """`rule.propriety(strictly)` with steps, if the loss has a shape that is understood."""
     if (shape := shape_of(rule)) is None:
-        return None
+        return cumulative.derivation(rule, strictly)
     sample = {**sample, shape.length: sp.Integer(3)}
     groups = [_by_norm(rule, shape, name, sample, find) for name in shape.rest]
     if shape.own != 0 or shape.each != 0:
@@ -80,7 +81,8 @@ def derivation(rule: PmvRule, sample: Values, strictly: bool, find: binary.Finde
 
 def total(summand: sp.Expr, pmv: sp.Basic = p) -> sp.Expr:
     """The sum over outcomes of a formula in q."""
-    return over_outcomes(at(summand, entry(pmv, i)), i, pmv)
+    coefficient, varying = summand.as_independent(q, as_Add=False)
+    return coefficient * (1 if varying == q else over_outcomes(at(varying, entry(pmv, i)), i, pmv))
 
 
 def _being(index: sp.Symbol, outcome: bool) -> dict[sp.Basic, sp.Basic]:

@@ -1,0 +1,200 @@
+"""The Bayes act, which is the best forecast for each truth, and the rule that scores it in the forecast's place."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import combinations, groupby, pairwise
+
+import sympy as sp
+
+from theorems.claim import Cite, Claim, Have
+from theorems.rules import BinaryRule, PmvRule, Values, p, q, y
+from theorems.search.rule.binary import Finder, positive_product, uphill
+from theorems.search.proof.algebra import zeros
+from theorems.search.rule.formulas import tidy
+from theorems.search.rule.pieces import Piece, at, between, number, pieces, slope
+from theorems.search.rule.pmv import i, shape_of, total
+from theorems.vocabulary import when
+from theorems.vocabulary.core import entry, size
+from theorems.vocabulary.node import substitute
+
+CLOSE = sp.Rational(1, 10**100)
+
+
+@dataclass(frozen=True)
+class Act:
+    """A formula in the truth, an equation, or neither; with the properized loss, or why there is none."""
+
+    formula: sp.Expr | None = None
+    equation: sp.Eq | None = None
+    properized: sp.Expr | None = None
+    obstacle: str = ""
+
+
+@dataclass(frozen=True)
+class _Option:
+    """A way to forecast when the truth is q, with its losses."""
+
+    forecast: sp.Expr
+    hit: sp.Expr
+    miss: sp.Expr
+    inside: Piece | None = None  # where the forecast must fall
+    reached: bool = field(default=True, compare=False)  # rather than approached
+
+    @property
+    def mean(self) -> sp.Expr:
+        return q * self.hit + (1 - q) * self.miss
+
+    def cost(self, point: Values) -> sp.Expr:
+        if self.inside and not between([self.forecast], self.inside.lo, self.inside.hi, point):
+            return sp.oo
+        return sp.oo if (value := number(self.mean, point)) is sp.nan else value
+
+
+def link(piece: Piece) -> sp.Expr | None:
+    """The truth at which the forecast q is a stationary point, if that varies with q."""
+    rises = tidy(piece.weight)
+    return truth if rises != 0 and (truth := tidy(tidy(slope(piece.miss)) / rises)).has(q) else None
+
+
+def binary_act(rule: BinaryRule, sample: Values) -> Act:
+    parts = pieces(rule, sample)
+    links = {piece: found for piece in parts if (found := link(piece)) is not None}
+    solved = {piece: _inverses(piece, found, rule.truth) for piece, found in links.items()}
+    if all(solved.values()):
+        options = [*_stationary(solved), *dict.fromkeys(_ends(rule, parts))]
+        handovers = [at(found, end) for piece, found in links.items() for end in (piece.lo, piece.hi)]
+        return _lowest(rule, options, handovers, sample)
+    if len(parts) > 1:
+        return Act()
+    properized = at(rule.loss, sp.Function("bayes_act")(q))
+    return Act(equation=sp.Eq(rule.truth, links[parts[0]]), properized=properized)
+
+
+def optimality(rule: BinaryRule, act: sp.Expr, sample: Values, find: Finder) -> Claim | None:
+    """The claim that no forecast beats the act."""
+    truth, parts = rule.truth, pieces(rule, sample)
+    statement = sp.Le(rule.expected(truth, act), rule.expected(truth, q), evaluate=False)
+    steps = []
+    if len(parts) == 1 and (lemma := stationary_is_best(rule, parts[0], find)):
+        for value, case in act.args if isinstance(act, sp.Piecewise) else [(act, sp.true)]:
+            if value.has(truth):
+                premise = case & rule.admits(value)
+                steps.append(Have(sp.Implies(premise, statement), Cite(lemma, **{truth.name: value})))
+    return Claim(id="rule/bayes-act", statement=statement, given=rule.propriety(False).given, steps=steps)
+
+
+def stationary_is_best(rule: BinaryRule, piece: Piece, find: Finder) -> Claim | None:
+    """The claim that a forecast p is the one best for the truth at which it is stationary."""
+    best, x, z = rule.truth, rule.fresh("x"), rule.fresh("z")
+    belief, weight, inside = link(piece), tidy(piece.weight), [*rule.ranges, q > 0, q < 1]
+    if belief is None or (steep := find(weight > 0, inside)) is None:
+        return None
+    if (rising := find(tidy(slope(belief)) > 0, inside)) is None:
+        return None
+    given, climb = rule.propriety(False).given, when(best < q, 1, -1)
+    monotone = Claim(
+        id="lemma/link-increasing",
+        given=given,
+        statement=sp.Implies(sp.Ne(best, q), climb * (belief - at(belief, best)) > 0),
+        steps=uphill(sp.Lambda(z, climb * at(belief, z)), best, q, x, Cite(rising, q=x)),
+    )
+    height = sp.Lambda(z, rule.expected(at(belief, best), z))
+    product = Cite(positive_product, a=at(weight, x), b=climb * (at(belief, x) - at(belief, best)))
+    least, other = (rule.expected(at(belief, best), forecast) for forecast in (best, q))
+    return Claim(
+        id="lemma/stationary-is-best",
+        given=given,
+        statement=sp.Le(least, other, evaluate=False) & sp.Implies(sp.Ne(best, q), least < other),
+        steps=[
+            *uphill(height, best, q, x, Cite(steep, q=x), Cite(monotone, q=x), product),
+            Have(sp.Implies(sp.Eq(best, q), sp.Le(least, other, evaluate=False))),
+        ],
+    )
+
+
+def pmv_act(rule: PmvRule, sample: Values) -> Act:
+    """From Lagrange's condition, for a loss that is linear in its sums."""
+    if (shape := shape_of(rule)) is None or shape.rest:
+        return Act()
+    truth, level, length = rule.fresh("t"), rule.fresh("c"), {shape.length: size(p)}
+    marginal = truth * slope(shape.own) + slope(shape.each)
+    bends = (number(slope(marginal), {**sample, shape.length: 3, truth: t, q: x}) for t, x in _PROBES)
+    if all(bend is not sp.nan and bend <= 0 for bend in bends):
+        return Act(obstacle="the expected loss is least only on the boundary of the simplex")
+    factors = sp.separatevars(tidy(-marginal, q, truth), symbols=[q, truth], dict=True, force=True)
+    if factors and not (power := tidy(slope(factors[q]) * q / factors[q])).has(q) and power != 0:
+        share = substitute(factors[truth], {truth: q}) ** (-1 / power)
+        whole = sp.Dummy(positive=True)
+        linear = share.is_polynomial(q) and sp.degree(share, q) == 1
+        mass = slope(share) + shape.length * at(share, sp.S.Zero) if linear else total(share)
+        own, each = (tidy(at(f, share / whole), q, whole) for f in (shape.own, shape.each))
+        properized = shape.offset + at(own, entry(p, y)) + total(each)
+        formula = at(share, entry(p, i)) / mass
+        return Act(substitute(formula, length), properized=substitute(substitute(properized, {whole: mass}), length))
+    condition = substitute(marginal, {truth: entry(rule.truth, i), q: entry(rule.lie, i), **length})
+    return Act(equation=sp.Eq(condition, level))
+
+
+_PROBES = [(sp.Rational(t, 8), sp.Rational(x, 8)) for t in (1, 4, 7) for x in (1, 4, 7)]
+
+
+def _inverses(piece: Piece, belief: sp.Expr, truth: sp.Symbol) -> list[sp.Expr]:
+    """The stationary forecasts, as formulas in the truth q."""
+    odds = tidy(-slope(piece.miss) / slope(piece.hit))
+    if not (power := tidy(slope(odds) / odds * q * (1 - q))).has(q) and power != 0:
+        towards, against = (x ** (1 / power) for x in (q, (1 - q) * at(odds, sp.S.Half)))
+        return [tidy(towards / (towards + against))]
+    found = zeros(belief - truth, q)
+    if len(found) == 2 and sp.denom(sp.together(found[0])).has(truth):  # the usual formula would have a 0/0
+        found = [tidy(tidy(sp.expand(sp.Mul(*found)), truth) / other, truth) for other in found[::-1]]
+    return [substitute(root, {truth: q}) for root in found]
+
+
+def _stationary(solved: dict[Piece, list[sp.Expr]]) -> Iterator[_Option]:
+    for piece, forecasts in solved.items():
+        for forecast in forecasts:
+            rest = tidy(sp.together(1 - forecast))
+            values = {q: forecast, 1 - q: rest, q - 1: -rest}
+            yield _Option(forecast, *(substitute(tidy(loss), values) for loss in (piece.hit, piece.miss)), piece)
+
+
+def _ends(rule: BinaryRule, parts: list[Piece]) -> Iterator[_Option]:
+    """Each end of a piece; a point inside a flat one; then each end as a limit from inside."""
+    for end in dict.fromkeys(end for piece in parts for end in (piece.lo, piece.hi)):
+        yield _Option(end, at(rule.hit, end), at(rule.miss, end))
+    for piece in parts:
+        if not (piece.hit.has(q) or piece.miss.has(q)):
+            yield _Option(piece.middle, piece.hit, piece.miss)
+        for end in (piece.lo, piece.hi):
+            yield _Option(end, at(piece.hit, end), at(piece.miss, end), reached=False)
+
+
+def _lowest(rule: BinaryRule, options: list[_Option], handovers: list[sp.Expr], sample: Values) -> Act:
+    """The act that takes the cheapest option for each truth."""
+    lines = {option.mean for option in options if option.mean.is_polynomial(q)}
+    finite = [line for line in sp.ordered(lines) if not line.has(sp.oo, -sp.oo, sp.zoo, sp.nan)]
+    crossings = [root for a, b in combinations(finite, 2) for root in zeros(a - b, q)]
+    cuts = [sp.S.Zero, *between([*handovers, *crossings], sp.S.Zero, sp.S.One, sample), sp.S.One]
+
+    def cheapest(cell: tuple[sp.Expr, sp.Expr]) -> _Option:
+        costs = [option.cost({**sample, q: substitute(sum(cell) / 2, sample)}) for option in options]
+        least = min(costs)
+        return options[[cost == least or cost - least <= CLOSE for cost in costs].index(True)]
+
+    runs = [(option, list(cells)) for option, cells in groupby(pairwise(cuts), cheapest)]
+    for option, cells in runs:
+        truth = sum(cells[0]) / 2
+        if not option.reached or option.cost({**sample, q: substitute(truth, sample)}) is -sp.oo:
+            falls = f"the expected loss falls as the forecast nears {option.forecast}, but has no least value"
+            return Act(obstacle=f"for the truth {truth}, {falls}")
+    tests = []
+    for (left, cells), (right, _) in pairwise(runs):
+        point = {**sample, q: substitute(cut := cells[-1][1], sample)}
+        if (gap := number(left.mean - right.mean, point)) is sp.nan or abs(gap) > CLOSE:
+            return Act()  # the two cross at a truth that has no formula
+        real = number(rule.expected(q, left.forecast) - left.mean, point)
+        tests.append(q <= cut if real is not sp.nan and abs(real) <= CLOSE else q < cut)
+    chosen = [(option, test) for (option, _), test in zip(runs, [*tests, sp.true], strict=True)]
+    formula = sp.Piecewise(*((option.forecast, test) for option, test in chosen))
+    losses = ((y * tidy(option.hit) + (1 - y) * tidy(option.miss), test) for option, test in chosen)
+    return Act(at(formula, rule.truth), properized=sp.Piecewise(*losses))

@@ -1,0 +1,96 @@
+"""The rule that has a given entropy (Savage's representation) or weight function (Schervish's)."""
+
+from collections.abc import Iterator
+
+import sympy as sp
+
+from theorems.errors import InputError
+from theorems.rules import BinaryRule, Values, p, q, y
+from theorems.search.rule.formulas import tidy
+from theorems.search.rule.pieces import Piece, at, pieces, slope
+from theorems.search.rule.pmv import total
+from theorems.vocabulary import beta_i, integral, when
+from theorems.vocabulary.core import entry, size, summed, weigh
+from theorems.vocabulary.node import substitute, unfold
+
+
+def from_entropy(entropy: BinaryRule, sample: Values) -> sp.Expr:
+    """The tangent to the entropy at the forecast, read at the outcome."""
+    tangents = [
+        (piece, tidy(piece.hit + (1 - q) * slope(piece.hit)), tidy(piece.hit - q * slope(piece.hit)))
+        for piece in pieces(entropy, sample)
+    ]
+    return _joined(tangents)
+
+
+def from_pmv_entropy(entropy: sp.Expr) -> sp.Expr:
+    """The same, for an entropy that is a function of sums over the outcomes."""
+    entropy = unfold(entropy).replace(weigh, sp.Mul)
+    sums = {node: sp.Dummy(positive=True) for node in sp.ordered(entropy.atoms(summed))}
+    outer = loss = substitute(entropy, sums)
+    summands = {name: substitute(node.body, {entry(p, node.variable): q}) for node, name in sums.items()}
+    if sp.Tuple(outer, *summands.values()).has(entry) or any(s.hi != size(p) - 1 or s.lo != 0 for s in sums):
+        raise InputError("an entropy of a pmv must be a function of sums such as sum(p[i]**2)")
+    for name, summand in summands.items():
+        mean_slope = sp.S.Zero
+        for term in sp.Add.make_args(sp.expand(q * slope(summand))):
+            coefficient, varying = sp.powsimp(term).as_independent(q, as_Add=False)
+            if (multiple := tidy(varying / summand)).has(q):
+                mean_slope += coefficient * total(varying)
+            else:
+                mean_slope += coefficient * multiple * name
+        loss += outer.diff(name) * (slope(summand) - mean_slope)
+    return substitute(tidy(loss), {q: entry(p, y), **{name: total(s) for name, s in summands.items()}})
+
+
+def from_weight(weight: BinaryRule, sample: Values) -> sp.Expr:
+    """The losses with slopes -(1 - q) w and q w, and, where it is finite, no loss for a sure and right forecast."""
+    parts = pieces(weight, sample)
+    misses = _continued([_antiderivative(q * piece.hit) for piece in parts], [(x.lo, x.hi) for x in parts])
+    backwards = parts[::-1]
+    hits = _continued([_antiderivative((q - 1) * x.hit) for x in backwards], [(x.hi, x.lo) for x in backwards])
+    return _joined(list(zip(parts, hits[::-1], misses, strict=True)))
+
+
+def _joined(losses: list[tuple[Piece, sp.Expr, sp.Expr]]) -> sp.Expr:
+    cases = [(y * hit + (1 - y) * miss, q <= piece.hi) for piece, hit, miss in losses]
+    return sp.Piecewise(*cases[:-1], (cases[-1][0], True))
+
+
+def _continued(formulas: list[sp.Expr], spans: list[tuple[sp.Expr, sp.Expr]]) -> list[sp.Expr]:
+    """The formulas, each moved to start where the one before it ends."""
+    moved, level = [], sp.S.Zero
+    for formula, (start, end) in zip(formulas, spans, strict=True):
+        offset = at(formula, start)
+        known = offset.is_number and offset.is_finite if start in (0, 1) else True
+        moved.append(formula if formula.has(integral) and not moved else tidy(formula + level - (offset if known else 0)))
+        level = at(moved[-1], end)
+    return moved
+
+
+def _antiderivative(rate: sp.Expr) -> sp.Expr:
+    coefficient, varying = tidy(rate).as_independent(q, as_Add=False)
+    growth = sp.cancel(tidy(slope(varying) / varying * q * (1 - q))) if rate != 0 else sp.nan
+    if rate != 0 and growth.is_polynomial(q) and sp.degree(growth, q) <= 1:
+        a, b = at(growth, sp.S.Zero) + 1, 1 - at(growth, sp.S.One)  # the rate is q**(a - 1) (1 - q)**(b - 1)
+        if 1 not in (a, b) and not ((2 * a).is_Integer and (2 * b).is_Integer):
+            scale = tidy(rate / (q ** (a - 1) * (1 - q) ** (b - 1))) * sp.gamma(a) * sp.gamma(b) / sp.gamma(a + b)
+            return scale * beta_i(a, b, q)
+    for found in _candidates(varying):
+        found = found.subs(sp.log(q - 1), sp.log(1 - q))
+        if not found.has(sp.Integral, sp.I, sp.hyper, sp.meijerg, sp.Piecewise, sp.RootSum):
+            return coefficient * found
+    t, half = sp.Dummy("t"), sp.S.Half
+    return when(q < half, -integral(at(rate, t), t, q, half), integral(at(rate, t), t, half, q))
+
+
+def _candidates(rate: sp.Expr) -> Iterator[sp.Expr]:
+    """Antiderivatives from sympy: directly, and in the root of the odds, which clears sqrt(q (1 - q))."""
+    u = sp.Dummy(positive=True)
+    chance = u**2 / (1 + u**2)
+    if rate.has(1 - q) and not rate.is_rational_function(q):
+        in_odds = (at(rate, chance) * chance.diff(u)).replace(sp.Pow, lambda b, e: sp.factor(b) ** e)
+        if in_odds.is_rational_function(u):
+            found = sp.integrate(sp.factor(in_odds), u).subs(sp.atan(u), sp.asin(sp.sqrt(q)))
+            yield found.subs(u, sp.sqrt(q / (1 - q)))
+    yield sp.integrate(rate, q, conds="none", meijerg=False)

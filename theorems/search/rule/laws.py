@@ -1,0 +1,67 @@
+"""Derives the propriety of scores of whole distributions, from what holds at each threshold or outcome."""
+
+from collections.abc import Iterable
+
+import sympy as sp
+
+from theorems import textbook
+from theorems.catalogue.thresholds import by_thresholds, lifted, lifting
+from theorems.claim import Cite, Claim, Have, Pointwise, Step
+from theorems.rules import BinaryRule, LawRule, y
+from theorems.vocabulary import cdf, expected, forall, integral, log_score, pdf, same
+from theorems.vocabulary.scores import OverThresholds
+
+
+def from_binary(rule: LawRule, event: BinaryRule, lemmas: Iterable[Claim], strictly: bool) -> Claim:
+    """For `over_thresholds(event)`. The lemmas say that the event's rule is not negative, and is proper."""
+    *signs, proper = lemmas
+    x, steps, means = rule.loss.variable, [], []
+    for law in (rule.truth, rule.lie):
+        hit, miss = (sp.Function("w")(x) * event.put(loss, cdf(law, x)) for loss in (event.hit, event.miss))
+        steps += [
+            Have(forall((hit >= 0) & (miss >= 0), x), *(Cite(s, q=cdf(law, x)) for s in signs)),
+            Cite(lifting, hit=sp.Lambda(x, hit), miss=sp.Lambda(x, miss), P=rule.truth),
+        ]
+        means.append(integral(hit * cdf(rule.truth, x) + miss * (1 - cdf(rule.truth, x)), x, -sp.oo, sp.oo))
+    at_threshold = Cite(proper, **{event.truth.name: cdf(rule.truth, x), "q": cdf(rule.lie, x)})
+    return _thresholdwise(rule, steps, means, x, strictly, at_threshold)
+
+
+def derivation(rule: LawRule) -> Claim | None:
+    """Strict propriety, for a score of the vocabulary that integrates over thresholds, or the log score."""
+    truth, lie = rule.truth, rule.lie
+    if isinstance(rule.loss, OverThresholds):
+        scores = [rule.put(rule.loss, law) for law in (truth, lie)]
+        steps = [step for score in scores for step in lifted(score, truth)]
+        return _thresholdwise(rule, steps, [by_thresholds(s, truth) for s in scores], rule.fresh("x"), True)
+    if rule.loss != -log_score(rule.law, y):
+        return None
+    honest, lying, ratio = rule.expected(truth, truth), rule.expected(truth, lie), pdf(lie, y) / pdf(truth, y)
+    tangent = Have(sp.Implies(pdf(lie, y) > 0, sp.log(ratio) <= ratio - 1), Cite(textbook.tangent, x=ratio))
+    steps = [
+        Cite(textbook.likelihood_ratio, p=truth, q=lie),
+        Pointwise(
+            lying >= honest + 1 - expected(ratio, y, truth),
+            tangent,
+            variable=y,
+            tight=sp.Eq(pdf(truth, y), pdf(lie, y)),
+        ),
+        Have(sp.Implies(sp.Eq(honest, lying), same(truth, lie)), Cite(textbook.densities_agree, p=truth, q=lie)),
+    ]
+    return _where_finite(rule, steps, True)
+
+
+def _thresholdwise(
+    rule: LawRule, steps: list[Step], means: list[sp.Expr], x: sp.Symbol, strictly: bool, *reasons: Step
+) -> Claim:
+    truth, lie = rule.truth, rule.lie
+    tight = sp.Eq(cdf(truth, x), cdf(lie, x)) if strictly else None
+    steps = [*steps, Pointwise(means[0] <= means[1], *reasons, variable=x, tight=tight)]
+    if strictly:
+        tie = sp.Eq(rule.expected(truth, truth), rule.expected(truth, lie))
+        steps.append(Have(sp.Implies(tie, same(truth, lie)), Cite(textbook.cdfs_agree, P=truth, Q=lie)))
+    return _where_finite(rule, steps, strictly)
+
+
+def _where_finite(rule: LawRule, steps: list[Step], strictly: bool) -> Claim:
+    return rule.propriety(strictly, [Have(rule.propriety(strictly).statement, *steps)])

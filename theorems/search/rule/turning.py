@@ -1,0 +1,58 @@
+"""Where the verdict on a family may turn, and why all the members between two such places fail."""
+
+from collections.abc import Iterator
+
+import sympy as sp
+from sympy.logic.boolalg import Boolean
+
+from theorems.rules import BinaryRule, Rule, Values, q
+from theorems.search.proof.algebra import zeros
+from theorems.search.rule.formulas import tidy
+from theorems.search.rule.pieces import at, number, pieces, slope, switches
+from theorems.vocabulary.node import substitute
+
+MOST_CUTS = 4
+ROUND = [sp.Rational(k, 2) for k in range(-4, 9)]
+THIRD = sp.Rational(1, 3)
+
+
+def points(rule: Rule, events: list[BinaryRule], sample: Values) -> list[tuple[sp.Symbol, sp.Expr]]:
+    """Parameters, each with a value at which a condition for propriety may begin or cease to hold."""
+    found: dict[sp.Expr, tuple[sp.Symbol, sp.Expr]] = {}
+    closed = [gap for c in rule.ranges if isinstance(c, sp.Le | sp.Ge) for gap in switches(c)]
+    for expr in [*(expr for event in events for expr in _critical(event, sample)), *closed]:
+        for x in sp.ordered(expr.free_symbols):
+            rounded = (value for value in ROUND if number(expr, {**sample, x: value}) == 0)
+            for value in zeros(expr, x) if expr.is_rational_function(x) else rounded:
+                if not value.has(sp.I) and all(tidy(substitute(x - value, {a: b})) != 0 for a, b in found.values()):
+                    found[x - value] = x, value
+    return list(found.values())[:MOST_CUTS]
+
+
+def failures(rule: BinaryRule, truth: sp.Expr, lie: sp.Expr, sample: Values) -> Iterator[tuple[Boolean, Boolean]]:
+    """Statements that the rule invites a lie, each with an inequality in the parameters that implies it."""
+    for piece in pieces(rule, sample):
+        for place in (piece.lo + (piece.hi - piece.lo) * share for share in (THIRD, sp.S.Half, 2 * THIRD)):
+            if (bias := tidy(at(piece.bias, place))) != 0:
+                yield rule.invites_lies(place), bias > 0 if number(bias, sample) > 0 else bias < 0
+            else:
+                yield rule.invites_lies(place), at(tidy(piece.weight), place) < 0
+    yield rule.invites_lies(truth, lie), rule.expected(truth, lie) < rule.expected(truth, truth)
+
+
+def _critical(rule: BinaryRule, sample: Values) -> Iterator[sp.Expr]:
+    """The bias if there is one, and otherwise the quantities that settle the sign of the weight."""
+    parts = pieces(rule, sample)
+    biases = [tidy(at(piece.bias, piece.lo + (piece.hi - piece.lo) * THIRD)) for piece in parts]
+    jumps = [
+        tidy(right.expected(truth, right.lo) - left.expected(truth, right.lo))
+        for left, right in zip(parts, parts[1:], strict=False)
+        for truth in (right.lo, sp.S.Zero)
+    ]
+    yield from (*biases, *jumps)
+    for piece in parts if not any(biases) else ():
+        for factor in sp.Mul.make_args(sp.factor(tidy(piece.weight))):
+            base = factor.base if factor.is_Pow else factor
+            yield from (tidy(at(base, end)) for end in (piece.lo, piece.hi))
+            if base.is_polynomial(q) and slope(slope(base)) != 0:
+                yield sp.discriminant(base, q)

@@ -1,0 +1,161 @@
+"""The verdict on a rule. A family is cut into cases, at the values where its verdict may turn."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Literal, TypeVar
+
+import sympy as sp
+from sympy.logic.boolalg import Boolean
+
+from numeric.balls import holds
+from theorems.claim import Cite, Claim
+from theorems.deadline import OutOfTime, within
+from theorems.rules import BinaryRule, FamilyRule, PmvRule, Rule, Values
+from theorems.search.proof.goal import Goal
+from theorems.search.proof.search import DEAD_END
+from theorems.search.rule import binary, pmv, turning
+from theorems.vocabulary.core import size
+from theorems.vocabulary.kinds import Kind
+from theorems.vocabulary.node import substitute
+from verify.checker import replay
+from verify.prover import find_proof
+from verify.rules import families
+from verify.rules.hunt import Witness, find_lie, find_tie, lines
+from verify.rules.points import members
+
+T = TypeVar("T")
+Verdict = Literal["strictly proper", "proper", "improper", "undecided"]
+PROPER = ("strictly proper", "proper")
+LEMMA_SECONDS = 8
+
+
+@dataclass(frozen=True)
+class Case:
+    """The verdict on every member of a family that meets a condition."""
+
+    verdict: Verdict
+    condition: Boolean = sp.true
+    witness: Witness | None = None
+    tie: Witness | None = None
+    proof: Claim | None = field(default=None, repr=False)
+
+
+def attempt(work: Callable[[], T], seconds: float | None = None) -> T | None:
+    """The result of a search, or None if sympy cannot follow it or it outlasts its own limit."""
+    with suppress(*DEAD_END):
+        if seconds is None:
+            return work()
+        with suppress(OutOfTime):
+            return within(seconds, work)
+    return None
+
+
+def find(statement: Boolean, given: Iterable[Boolean]) -> Claim | None:
+    """A lemma on real variables, which the checker has accepted."""
+    given = tuple(given)
+    kinds = dict.fromkeys(sp.ordered(sp.Tuple(statement, *given).free_symbols), Kind.REAL)
+    return find_proof(Goal(statement=statement, given=given, kinds=kinds), seconds=LEMMA_SECONDS)
+
+
+def accepted(claim: Claim | None) -> Claim | None:
+    return claim if claim is not None and replay(claim).proved else None
+
+
+def pinned(rule: Rule) -> tuple[Rule, Values]:
+    """The rule without the parameters that a given equation fixes, and their values."""
+    for equation in rule.ranges:
+        for x in rule.parameters if isinstance(equation, sp.Eq) else ():
+            gap = sp.expand(equation.lhs - equation.rhs)
+            if (rate := gap.diff(x)).is_Rational and rate != 0:
+                rest, values = pinned(rule.at({x: (value := x - gap / rate)}))
+                return rest, {x: substitute(value, values), **values}
+    return rule, {}
+
+
+def cases(rule: Rule, cuts: list[tuple[sp.Symbol, sp.Expr]] | None = None) -> Iterator[Case]:
+    """Verdicts on cases that together cover the family."""
+    rule, fixed = pinned(rule)
+    samples = members(rule)
+    if not samples:
+        if not accepted(Claim(id="rule/empty", statement=sp.false, given=rule.ranges)):
+            yield Case("undecided")
+        return
+    lies = [attempt(lambda s=sample: find_lie(rule, s, thorough=False)) for sample in samples]
+    if cuts is None or fixed:
+        if not any(lies) and (case := _uniform(rule, samples, None)).verdict != "undecided":
+            yield _with(case, fixed)
+            return
+        if not rule.parameters and not any(lies):
+            yield case
+            return
+        events = [event for event, _ in lines(rule)]
+        cuts = attempt(lambda: turning.points(rule, events, samples[0])) or [] if rule.parameters else []
+    if not cuts:
+        yield _with(_uniform(rule, samples, next(filter(None, lies), None)), fixed)
+        return
+    (x, value), *later = cuts
+    for side in (x < value, sp.Eq(x, value), x > value):
+        for case in cases(rule.within(side), later):
+            yield _with(replace(case, condition=side & case.condition), fixed)
+
+
+def overall(found: list[Case]) -> Verdict:
+    """The verdict on a family. It is undecided if some members are proper and some are not."""
+    verdicts = {case.verdict for case in found}
+    if len(verdicts) == 1:
+        return verdicts.pop()
+    return "proper" if verdicts == set(PROPER) else "undecided"
+
+
+def _with(case: Case, fixed: Values) -> Case:
+    def complete(found: Witness | None) -> Witness | None:
+        if found is None:
+            return None
+        values = {x: substitute(value, found.parameters) for x, value in fixed.items()}
+        return replace(found, parameters={**values, **found.parameters})
+
+    return replace(case, witness=complete(case.witness), tie=complete(case.tie))
+
+
+def _uniform(rule: Rule, samples: list[Values], lie: Witness | None) -> Case:
+    """One verdict for all the members, if there is one."""
+
+    def hunted() -> Witness | None:
+        found = (attempt(lambda s=sample: find_lie(rule, s, thorough=True)) for sample in samples)
+        return next(filter(None, found), None)
+
+    cheap = isinstance(rule, BinaryRule) and not rule.parameters  # then a hunt costs less than a failed proof
+    if lie is None and not (cheap and (lie := hunted())):
+        tie = next(filter(None, (attempt(lambda s=sample: find_tie(rule, s)) for sample in samples)), None)
+        if proof := attempt(lambda: _propriety(rule, samples[0], strictly=tie is None)):
+            return Case("strictly proper" if tie is None else "proper", tie=tie, proof=proof)
+        lie = None if cheap else hunted()
+    if lie is None or not rule.parameters:
+        return Case("improper" if lie else "undecided", witness=lie)
+    proof = attempt(lambda: _impropriety(rule, lie))
+    return Case("improper" if proof else "undecided", witness=lie, proof=proof)
+
+
+def _propriety(rule: Rule, sample: Values, strictly: bool) -> Claim | None:
+    if isinstance(rule, FamilyRule):
+        return families.propriety(rule, sample)
+    if isinstance(rule, PmvRule) and sp.Eq(size(rule.written), 2) in rule.given:
+        [(rule, _)] = lines(rule)
+    search = binary.derivation if isinstance(rule, BinaryRule) else pmv.derivation
+    derived = attempt(lambda: search(rule, sample, strictly, find))
+    return (derived and accepted(rule.propriety(strictly, derived.steps))) or accepted(rule.propriety(strictly))
+
+
+def _impropriety(rule: Rule, lie: Witness) -> Claim | None:
+    """That every member of the family invites a lie."""
+    if isinstance(rule, FamilyRule):
+        return families.scaled_lie(rule, lie)
+    for event, _ in lines(rule):
+        if found := find_lie(event, lie.parameters, False) or find_lie(event, lie.parameters, True):
+            for statement, reason in turning.failures(event, found.truth, found.lie, lie.parameters):
+                if all(holds(reason, member) for member in members(rule)) and (lemma := find(reason, rule.ranges)):
+                    claim = Claim(id="rule/improper", statement=statement, given=rule.ranges, steps=[Cite(lemma)])
+                    if accepted(claim):
+                        return claim
+    return None

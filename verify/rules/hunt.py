@@ -1,0 +1,170 @@
+"""Looks for a profitable lie, or a tie. What it returns is certified on the rule's own definition."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from itertools import pairwise, permutations
+from typing import Any
+
+import mpmath
+import sympy as sp
+from flint import arb, ctx
+
+from numeric.balls import compile_ball, holds
+from theorems.errors import InputError
+from theorems.rules import BinaryRule, FamilyRule, PmvRule, Rule, Values, along, q
+from theorems.search.rule.formulas import tidy
+from theorems.search.rule.pieces import pieces, slope
+from theorems.vocabulary.node import exact
+from verify.checker import refute
+from verify.rules.points import SIMPLE, assignments, fraction, zeros
+
+SCALES = (*range(1, 17), 20, 25, 32, 45, 70, 110, 200, 400)  # a lie of 10**-k is tried for each
+MOST_BITS = 8192
+Pair = tuple[Any, Any]
+Line = tuple[list[sp.Expr], list[sp.Expr]]
+
+
+@dataclass(frozen=True)
+class Witness:
+    """Under the truth, the lie's expected score is better than honesty's by `gain`."""
+
+    truth: Any
+    lie: Any
+    gain: mpmath.mpf
+    parameters: Values = field(default_factory=dict)
+    N: int | None = None  # the number of outcomes
+
+
+def find_lie(rule: Rule, member: Values, thorough: bool) -> Witness | None:
+    one = rule.at(member)
+    for truth, lie in _suspects(one, thorough):
+        if holds(one.admits(truth) & one.admits(lie)):
+            gain = compile_ball(one.expected(truth, truth) - one.expected(truth, lie))
+            if (ball := gain.enclose(bits=24 if gain.integrates else 64, max_prec=128 if gain.integrates else MOST_BITS)) > 0:
+                return _witness(one, truth, lie, real(ball), member)
+    return None
+
+
+def find_tie(rule: Rule, member: Values) -> Witness | None:
+    """Two forecasts in a flat stretch, which the checker confirms to score alike."""
+    for event, line in lines(one := rule.at(member)):
+        for piece in pieces(event, {}):
+            if tidy(piece.weight) == 0:
+                lo, hi = fraction(piece.lo), fraction(piece.hi)
+                truth, lie = (_on(line, _rounded(lo + (hi - lo) * k / 3, (hi - lo) / 7)) for k in (1, 2))
+                tie = sp.Eq(one.expected(truth, truth), one.expected(truth, lie), evaluate=False)
+                if holds(tie) or refute(one.propriety(True), {one.truth: truth, one.lie: lie}).proved:
+                    return _witness(one, truth, lie, mpmath.mpf(0), member)
+    return None
+
+
+def lines(rule: Rule, thorough: bool = False) -> Iterator[tuple[BinaryRule, Line | None]]:
+    """A binary rule itself, or a rule on pmvs along some lines through simplices of growing size."""
+    if isinstance(rule, BinaryRule):
+        yield rule, None
+    elif isinstance(rule, PmvRule):
+        for length in (2, 3, 4, 5, 8, 24) if thorough else (2, 3):
+            for line in _lines_of(length):
+                try:
+                    event = rule.line(*line)
+                except InputError:  # the rule names an outcome that this simplex lacks
+                    break
+                if sp.false not in event.given:
+                    yield event, line
+
+
+def real(ball: arb) -> mpmath.mpf:
+    """The digits of a ball that are certain."""
+    return mpmath.mpf(ball.str(20, radius=False) if ball.rel_accuracy_bits() > 6 else ball.lower().str(3, radius=False))
+
+
+def _lines_of(length: int) -> Iterator[Line]:
+    even, rising = [1] * (length - 1), list(range(1, length))
+    ends = [([0, *even], [1, *[0] * (length - 1)])]
+    if length > 2:
+        ends += [([0, rest, *even[1:]], [rest, 0, *even[1:]]) for rest in (length, 20 * length)]
+    if 2 < length <= 5:
+        ends += [([0, *rising], [1, *[0] * (length - 1)]), ([*even, 0], [*[0] * (length - 1), 1])]
+        ends += [([0, 1, *rising[1:]], [1, 0, *rising[1:]])]
+    for pair in ends:
+        start, end = ([sp.Rational(n, sum(counts)) for n in counts] for counts in pair)
+        yield start, end
+
+
+def _on(line: Line | None, share: Fraction) -> Any:
+    return exact(share) if line is None else along(*line, exact(share))
+
+
+def _witness(rule: Rule, truth: Any, lie: Any, gain: mpmath.mpf, member: Values) -> Witness:
+    found = Witness(truth, lie, gain, dict(member))
+    if isinstance(rule, FamilyRule):
+        return replace(found, truth=rule.put(rule.law, truth), lie=rule.put(rule.law, lie))
+    return replace(found, truth=list(truth), lie=list(lie), N=len(truth)) if isinstance(rule, PmvRule) else found
+
+
+def _suspects(rule: Rule, thorough: bool) -> Iterator[Pair]:
+    if isinstance(rule, FamilyRule):
+        yield from _nearby_laws(rule, thorough)
+    for event, line in lines(rule, thorough):
+        pairs = _zoomed(event) if thorough else _profitable(event, SIMPLE, 128)
+        yield from ((_on(line, truth), _on(line, lie)) for truth, lie in pairs)
+
+
+def _profitable(rule: BinaryRule, points: Iterable[Fraction], bits: int) -> list[Pair]:
+    """The pairs in which the lie gains, the simplest first and then the most gainful."""
+    hit, miss, admitted = (compile_ball(part, [q]) for part in (rule.hit, rule.miss, rule.admits(q)))
+    table = [(x, hit([x], bits), miss([x], bits)) for x in points if admitted.holds([x])]
+    with ctx.workprec(bits):
+        gains = {
+            (truth, lie): truth.numerator * (h - h_lie) + (truth.denominator - truth.numerator) * (m - m_lie)
+            for (truth, h, m), (lie, h_lie, m_lie) in permutations(table, 2)
+        }
+    found = (pair for pair, gain in gains.items() if gain > 0)
+    return sorted(found, key=lambda pair: (pair[0].denominator + pair[1].denominator, -float(gains[pair])))
+
+
+def _zoomed(rule: BinaryRule) -> Iterator[Pair]:
+    """Ever smaller lies around each landmark: a rule that is improper is so on some short interval."""
+    yield from _profitable(rule, SIMPLE, 128)
+    marks = _landmarks(rule)
+    for digits in SCALES:
+        step = Fraction(1, 10**digits)
+        for centre in dict.fromkeys(_rounded(mark, step / 4) for mark in marks):
+            offsets = (1, 2, 3) if centre == 0 else (-1, -2, -3) if centre == 1 else (-1, 0, 1)
+            yield from _profitable(rule, [centre + k * step for k in offsets], 128 + 14 * digits)
+
+
+def _landmarks(rule: BinaryRule) -> Sequence[Fraction]:
+    """The kinks, the extremes of the weight and the bias, the zeros of inner polynomials, and points between."""
+    marks = {Fraction(0), Fraction(1)}
+    for piece in pieces(rule, {}):
+        lo, hi = fraction(piece.lo), fraction(piece.hi)
+        inner = sp.Tuple(piece.hit, piece.miss).atoms(sp.Function, sp.Pow)
+        shapes = {arg for node in inner for arg in node.args if isinstance(arg, sp.Expr) and arg.is_polynomial(q)}
+        shapes |= {slope(shape) for shape in (*shapes, piece.weight, piece.bias)} | {piece.weight}
+        marks |= {lo, hi, *(x for shape in shapes for x in zeros(shape) if lo < x < hi)}
+    middles = (_rounded((2 * a + b) / 3, (b - a) / 7) for a, b in pairwise(sorted(marks)))
+    return sorted({*marks, *middles}, key=lambda x: (x.denominator, x))
+
+
+def _rounded(x: Fraction, within: Fraction) -> Fraction:
+    """A simple rational that is this near."""
+    limit = 1
+    while abs((simple := x.limit_denominator(limit)) - x) > within:
+        limit *= 2 if limit < 64 else limit
+    return simple
+
+
+def _nearby_laws(rule: FamilyRule, thorough: bool) -> Iterator[Pair]:
+    """Truths with plain parameters, and lies that move one of them."""
+    plain = [dict.fromkeys(rule.written, sp.Rational(value)) for value in ("1", "1/2", "3", "1/10")]
+    centred = [{**point, **dict.fromkeys(rule.law.args[:1], sp.S.Zero)} for point in plain[:1]]
+    points = [*(p for p in centred if len(p) == len(rule.written)), *plain, *assignments(tuple(rule.written), rule.given, 3)]
+    truths = [t for t in (sp.Tuple(*map(point.get, rule.written)) for point in points) if holds(rule.admits(t))]
+    for truth in truths[:4] if thorough else truths[:1]:
+        for size in (10, 100, 10**4, 10**6) if thorough else (2, 5):
+            for position in reversed(range(len(truth))):
+                for way in (-1, 1):
+                    moved = truth[position] + way * sp.Rational(1, size) * (abs(truth[position]) or 1)
+                    yield truth, sp.Tuple(*truth[:position], moved, *truth[position + 1 :])

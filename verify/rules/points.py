@@ -1,0 +1,90 @@
+"""Numbers worth trying: simple rationals, the zeros of a formula, and members of a family."""
+
+import random
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import pairwise, product
+
+import sympy as sp
+from flint import arb, ctx, fmpq_poly
+
+from numeric.balls import compile_ball, holds
+from theorems.rules import Rule, Values, q
+from theorems.search.proof import algebra
+from theorems.search.rule.pieces import between, number, switches
+
+BITS = 160  # of a zero
+SIMPLE = sorted({Fraction(n, d) for d in range(2, 11) for n in range(1, d)})
+_EDGE = [Fraction(1, 10**k) for k in (30, 12, 8, 5, 3)]
+GRID = [*_EDGE, *(Fraction(k, 101) for k in range(1, 101)), *(1 - x for x in reversed(_EDGE))]
+USUAL = [sp.Rational(n, d) for n, d in ((3, 2), (1, 3), (3, 1), (1, 10), (-1, 2), (2, 3), (7, 1), (-5, 1))]
+
+
+def fraction(value: sp.Expr) -> Fraction:
+    """A rational at or very near the number."""
+    return Fraction(*sp.Rational(number(value, {})).as_numer_denom())
+
+
+def zeros(expr: sp.Expr, values: Values | None = None) -> Iterator[Fraction]:
+    """Rationals at or very near zeros between 0 and 1: all of a polynomial's, else those where the sign turns."""
+    if not expr.has(q):
+        return
+    if not values and expr.is_polynomial(q) and (poly := sp.Poly(expr, q)).domain in (sp.ZZ, sp.QQ):
+        whole = fmpq_poly([int(c) for c in poly.clear_denoms()[1].all_coeffs()[::-1]])
+        with ctx.workprec(BITS):
+            real = [root.real for root, _ in whole.complex_roots() if root.imag == 0]
+        found = (Fraction(int(m)) * Fraction(2) ** int(e) for m, e in (x.mid().man_exp() for x in real))
+        yield from (x for x in map(_simplest, found) if 0 < x < 1)
+        return
+    values = values or {}
+    compiled = compile_ball(expr, [q, *values])
+
+    def sign(x: Fraction) -> int:
+        ball: arb = compiled([x, *values.values()], 2 * BITS)
+        return (ball > 0) - (ball < 0)
+
+    for (lo, left), (hi, right) in pairwise((x, s) for x in GRID if (s := sign(x))):
+        if left != right:
+            for _ in range(BITS):
+                lo, hi = (middle, hi) if sign(middle := (lo + hi) / 2) == left else (lo, middle)
+            yield _simplest(hi)
+
+
+def members(rule: Rule, count: int = 5) -> list[Values]:
+    """Some values of the parameters that meet what is given, the most ordinary first and the ends last."""
+    return assignments(rule.parameters, rule.ranges, count)
+
+
+def assignments(symbols: tuple[sp.Symbol, ...], conditions: tuple[sp.Basic, ...], count: int) -> list[Values]:
+    allowed = sp.And(*conditions)
+    gaps = list(switches(allowed))
+
+    def options(x: sp.Symbol, known: Values) -> tuple[list[sp.Expr], list[sp.Expr]]:
+        ends = between([root for gap in gaps for root in algebra.zeros(gap, x)], -sp.oo, sp.oo, known)
+        ends = [end.subs(known) for end in ends]
+        near = [sp.Rational(fraction(end)) for end in ends]
+        inner = [a + (b - a) * share for a, b in pairwise(near) for share in (USUAL[1], 1 - USUAL[3])]
+        beyond = [end + step for end in near for step in (sp.S.Half, -sp.S.Half, 3, -3)]
+        return [*USUAL, *inner, *beyond], ends
+
+    rng, found = random.Random(0), []
+    for attempt in range(40 * count if symbols else 1):
+        point: dict[sp.Symbol, sp.Expr] = {}
+        for position, x in enumerate(symbols):
+            usual, _ = options(x, point)
+            point[x] = usual[(attempt + 2 * position) % len(usual)] if attempt < 24 else rng.choice(usual)
+        if point not in found and holds(allowed, point):
+            found.append(point)
+            if len(found) == count:
+                break
+    edges = ({**point, x: end} for point, x in product(found[:1], symbols) for end in options(x, _without(point, x))[1])
+    return [*found, *(point for point in edges if point not in found and holds(allowed, point))]
+
+
+def _without(point: Values, x: sp.Symbol) -> Values:
+    return {other: value for other, value in point.items() if other != x}
+
+
+def _simplest(x: Fraction) -> Fraction:
+    simple = x.limit_denominator(2 ** (BITS // 3))
+    return simple if abs(simple - x) < Fraction(1, 2 ** (BITS - 8)) else x

@@ -1,0 +1,165 @@
+"""From the user's text to a `Rule`, refusing one that lacks a real value somewhere inside the simplex."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any
+
+import sympy as sp
+from sympy.core.function import AppliedUndef
+from sympy.logic.boolalg import Boolean
+
+from numeric.balls import compile_ball, holds
+from theorems.domain import conjuncts, definedness, gather
+from theorems.errors import InputError
+from theorems.parser import Problem, read
+from theorems.rules import BinaryRule, FamilyRule, PmvRule, Rule, Values, along, p, q, y
+from theorems.search.rule import building
+from theorems.search.rule.pieces import KINKED, pieces, switches
+from theorems.vocabulary.core import weigh
+from theorems.vocabulary.kinds import Kind
+from theorems.vocabulary.logic import Quantifier
+from theorems.vocabulary.node import Law, exact, rebuild, substitute
+from verify.prover.conditions import require_nonempty
+from verify.rules.decision import attempt
+from verify.rules.hunt import lines
+from verify.rules.points import GRID, SIMPLE, fraction, members, zeros
+
+Source = str | sp.Basic
+Given = Source | Iterable[Source]
+
+
+def read_formula(source: Source, given: Given) -> Problem:
+    """With plain symbols throughout, and with p for the pmv if there is one."""
+    problem = read(source, given)
+    if not isinstance(problem.expr, sp.Expr) or problem.expr.has(AppliedUndef):
+        raise InputError(f"a rule must be a formula such as (q - y)**2 or -log(p[y]), not {problem.expr}")
+    kinds = problem.domain.kinds
+    vectors = [x for x, kind in kinds.items() if kind not in (Kind.REAL, Kind.INTEGER)]
+    if len(vectors) > 1 or any(kinds[x] is not Kind.PMV for x in vectors):
+        raise InputError(f"a rule may hold one pmv and no other vector, not {', '.join(map(str, vectors))}")
+    names = {x: sp.Symbol(x.name) for x in kinds}
+    if vectors and vectors[0].name != "p":
+        if p in names.values():
+            raise InputError(f"call the pmv p, and give the parameter p another name than {vectors[0]}")
+        names[vectors[0]] = p
+
+    def renamed(conditions: Iterable[Boolean]) -> tuple[Boolean, ...]:
+        return conjuncts(substitute(condition, names) for condition in conditions)
+
+    kinds = {names[x]: kind for x, kind in kinds.items()}
+    domain = replace(problem.domain, kinds=kinds, conditions=renamed(problem.domain.conditions))
+    return Problem(substitute(problem.expr, names), renamed(problem.given), domain, renamed(problem.defined))
+
+
+def rule_of(problem: Problem, family: Source | None = None) -> Rule:
+    loss = problem.expr
+    if any(y in condition.free_symbols for condition in problem.given):
+        raise InputError("a condition may limit the parameters or the forecast, but not the outcome y")
+    needed = [condition for condition in problem.domain.conditions if y not in condition.free_symbols]
+    given = conjuncts([*problem.given, *needed])
+    rule: Rule
+    if family is not None or loss.has(Law):
+        rule = _family_rule(loss, given, family)
+    elif problem.domain.kinds.get(p) is Kind.PMV:
+        rule = PmvRule(loss, given)
+    else:
+        rule = BinaryRule(_weighed(loss), given)
+        if not loss.has(q) and (names := ", ".join(map(str, rule.parameters))):
+            raise InputError(f"a binary rule is written in the forecast q and the outcome y, not in {names}")
+    if strays := sp.Tuple(*problem.given).free_symbols - loss.free_symbols - rule.written.free_symbols:
+        raise InputError(f"the rule has no {', '.join(sorted(map(str, strays)))}")
+    rule = rule.within(*(c for c in problem.defined if c.free_symbols <= set(rule.parameters)))
+    require_nonempty(Problem(loss, (rule.admits(rule.written),), problem.domain, ()))
+    if not isinstance(rule, FamilyRule):
+        written = [condition for condition in problem.defined if not condition.has(y, Quantifier)]
+        for member in members(rule):
+            _require_defined(rule.at(member), [substitute(c, member) for c in written], member)
+    return rule
+
+
+def built(entropy: Source | None, weight: Source | None, given: Given) -> sp.Expr:
+    """The loss with this entropy or this weight function. A binary one may be written in q or in p."""
+    problem = read_formula(weight if entropy is None else entropy, given)
+    formula, on_pmvs = problem.expr, problem.domain.kinds.get(p) is Kind.PMV
+    if y in formula.free_symbols or formula.has(Law) or (on_pmvs and entropy is None):
+        raise InputError(f"expected a formula in the probability q{', or in a pmv p' * (weight is None)}, not {formula}")
+    if on_pmvs:
+        return building.from_pmv_entropy(formula)
+    if not formula.has(q):
+        problem = read_formula(substitute(formula, {p: q}), [substitute(c, {p: q}) for c in problem.given])
+    function = rule_of(problem)
+    build = building.from_weight if entropy is None else building.from_entropy
+    if (loss := attempt(lambda: build(function, members(function)[0]), 30)) is None:
+        raise InputError(f"no rule could be built from {formula}")
+    return loss
+
+
+def _family_rule(loss: sp.Expr, given: tuple[Boolean, ...], family: Source | None) -> FamilyRule:
+    laws = loss.atoms(Law)
+    outermost = [law for law in laws if not any(other != law and other.has(law) for other in laws)]
+    if family is None and len(outermost) > 1:
+        raise InputError("the score holds several distributions; name the family of forecasts")
+    named = read(outermost[0] if family is None else family)
+    if not isinstance(law := named.expr, Law) or y in law.free_symbols or not law.free_symbols & loss.free_symbols:
+        raise InputError(f"forecasts must be a family in the rule's variables, such as Normal(mu, sigma), not {law}")
+    return FamilyRule(loss, conjuncts([*given, *named.domain.conditions]), law=law)
+
+
+def _weighed(expr: sp.Basic) -> sp.Basic:
+    """With 0 log 0 = 0 in y*log(y/q) and its like."""
+    expr = rebuild(expr, [_weighed(arg) for arg in expr.args])
+    if expr.is_Mul and any(isinstance(factor, sp.log) and factor.has(y) for factor in expr.args):
+        weights, rest = sp.sift(expr.args, lambda f: f.free_symbols == {y} and f.is_polynomial(y), binary=True)
+        return weigh(sp.Mul(*weights), sp.Mul(*rest))
+    return expr
+
+
+def _require_defined(rule: Rule, written: list[Boolean], member: Values) -> None:
+    for event, line in lines(rule):
+        forecast = q if line is None else along(*line, q)
+        conditions = [rule.put(condition, forecast) for condition in written]
+        for x, outcomes in _undefined(event, conditions):
+            place = f"q = {_shown(x)}" if line is None else f"p = [{', '.join(map(_shown, along(*line, x)))}]"
+            places = [place, *[f"y = {outcomes[0]}"] * (line is None and len(outcomes) == 1)]
+            places += [f"{name} = {value}" for name, value in member.items()]
+            hint = "; give the range of the parameters" if member else ""
+            raise InputError(f"the rule is undefined or not real at {', '.join(places)}{hint}")
+
+
+def _shown(x: Any) -> str:
+    return str(x) if x.q < 10**20 else f"{sp.N(x, 12)}..."
+
+
+def _undefined(rule: BinaryRule, written: list[Boolean]) -> Iterator[tuple[sp.Rational, list[int]]]:
+    """Forecasts at which the rule has no real value, each with the outcomes at fault."""
+    losses = (rule.miss, rule.hit)
+    needs = [sp.And(*written, *gather(loss, definedness)) for loss in losses]
+    admitted = compile_ball(rule.admits(q), [q])
+
+    def failures(points: Iterable[Any]) -> Iterator[tuple[sp.Rational, list[int]]]:
+        for x in points:
+            if admitted.holds([x]) and (outcomes := [k for k in (0, 1) if _fails(losses[k], needs[k], x)]):
+                yield exact(x), outcomes
+
+    yield from failures(sorted(SIMPLE, key=lambda x: x.denominator))
+    for piece in pieces(rule, {}):
+        lo, hi = fraction(piece.lo), fraction(piece.hi)
+        marks = {lo, hi}
+        for need in conjuncts([*written, *gather(sp.Tuple(piece.hit, piece.miss), definedness)]):
+            found = [x for gap in switches(need) for x in zeros(gap) if lo < x < hi]
+            marks.update(found)
+            yield from failures(found)
+            if isinstance(need, sp.Ne | sp.Gt | sp.Lt) and not need.has(*KINKED):
+                yield from ((exact(x), [0, 1]) for x in found)  # a zero that is irrational
+        yield from failures([lo, hi, *((a + b) / 2 for a, b in pairwise(sorted(marks)))])
+    yield from failures(GRID)
+
+
+def _fails(loss: sp.Expr, need: Boolean, x: Any) -> bool:
+    if holds(need, {q: x}) is False:
+        return True
+    if loss.has(sp.nan, sp.zoo, sp.I) or not compile_ball(loss, [q])([x]).is_finite():
+        value = substitute(loss, {q: exact(x)})
+        return value.has(sp.nan, sp.zoo, sp.I, sp.oo, -sp.oo)
+    return False

@@ -1,0 +1,109 @@
+"""The best forecast under an improper rule, and the proper rule that comes of scoring it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import Any
+
+import mpmath
+import numpy as np
+import sympy as sp
+
+from numeric.balls import compile_ball
+from theorems.rules import BinaryRule, PmvRule, Rule, Values, p, q
+from theorems.search.rule import acts
+from theorems.search.rule.pieces import pieces, slope
+from theorems.search.rule.pmv import i
+from theorems.vocabulary.node import exact
+from verify.rules.decision import PROPER, Verdict, accepted, attempt, cases, find, overall
+from verify.rules.hunt import Witness
+from verify.rules.points import GRID, SIMPLE, fraction, members, zeros
+
+SECONDS = 20  # for each of the proofs
+
+
+@dataclass(frozen=True)
+class Repair:
+    """The Bayes act, as a formula or an equation, and the rule that scores it."""
+
+    act: sp.Basic | None = None
+    proved: bool = False  # that the act is the best forecast; otherwise it was only checked at many points
+    properized: sp.Expr | None = None
+    verdict: Verdict | None = None  # on the properized rule
+    note: str = ""
+
+
+def repair(rule: Rule, lie: Witness) -> Repair:
+    sample = {x: lie.parameters[x] for x in rule.parameters}
+    search = acts.binary_act if isinstance(rule, BinaryRule) else acts.pmv_act
+    act = attempt(lambda: search(rule, sample)) or acts.Act()
+    if act.obstacle:
+        where = "".join(f"with {x} = {value}, " for x, value in sample.items())
+        return Repair(note=f"There is no Bayes act to properize with: {where}{act.obstacle}.")
+    if act.equation is not None and isinstance(rule, BinaryRule):
+        piece = pieces(rule, sample)[0]
+        if attempt(lambda: accepted(acts.stationary_is_best(rule, piece, find)), SECONDS):
+            note = "The Bayes act is the one q that solves the equation. All is proved for the truths p that have one."
+            return Repair(act.equation, True, act.properized, "strictly proper", note)
+    if act.equation is not None:
+        return Repair(act.equation, note="The Bayes act solves the equation, unless it lies on the boundary.")
+    if act.formula is None or not attempt(lambda: _seems_best(rule, act.formula, lie, sample)):
+        hint = " It may take several forms: narrow the parameters." if rule.parameters else ""
+        return Repair(note=f"No formula was found for the Bayes act.{hint}")
+    proved = isinstance(rule, BinaryRule) and attempt(
+        lambda: accepted(acts.optimality(rule, act.formula, sample, find)), SECONDS
+    )
+    verdict = attempt(lambda: overall(list(cases(replace(rule, loss=act.properized)))), SECONDS)
+    if verdict == "improper":
+        return Repair(note="No formula was found for the Bayes act.")
+    return Repair(act.formula, bool(proved), act.properized, verdict if verdict in PROPER else "undecided")
+
+
+def best_forecast(rule: Rule, truth: Any) -> Any:
+    """Where the expected loss of a rule without parameters is least, or nears its infimum, found numerically."""
+    return _best_pmv(rule, truth) if isinstance(rule, PmvRule) else _best_chance(rule, truth)
+
+
+def _best_chance(rule: Rule, truth: sp.Expr) -> mpmath.mpf:
+    height, hair = compile_ball(rule.expected(truth, q), [q]), GRID[0] ** 2
+    options = {}
+    for piece in pieces(rule, {}):
+        lo, hi = fraction(piece.lo), fraction(piece.hi)
+        turns = zeros(slope(piece.expected(rule.truth, q)), {rule.truth: truth})
+        options |= {lo + hair: lo, hi - hair: hi, **{x: x for x in (*turns, lo, hi) if lo <= x <= hi}}
+    heights = {x: ball.mid() for x in options if (ball := height([x], 512)).is_finite()}
+    best = options[min(heights, key=heights.__getitem__)]
+    return mpmath.mpf(best.numerator) / best.denominator
+
+
+def _best_pmv(rule: Rule, truth: Sequence[sp.Expr]) -> list[mpmath.mpf]:
+    from scipy.optimize import minimize
+
+    height = compile_ball(rule.expected(sp.Tuple(*truth), p), [p])
+
+    def cost(forecast: np.ndarray) -> float:
+        return float(height([forecast / forecast.sum()], 64))
+
+    starts = [np.array(truth, float), *(0.9 * np.eye(len(truth)) + 0.1 / len(truth))[:5]]
+    limits = {"bounds": [(1e-9, 1)] * len(truth), "constraints": {"type": "eq", "fun": lambda x: x.sum() - 1}}
+    found = min((minimize(cost, x, method="SLSQP", tol=1e-14, **limits) for x in starts), key=lambda r: r.fun)
+    return [mpmath.mpf(f"{x:.4f}") for x in found.x]
+
+
+def _seems_best(rule: Rule, act: sp.Expr, lie: Witness, sample: Values) -> bool:
+    """Whether no forecast tried beats the act, for several members and truths."""
+    if isinstance(rule, BinaryRule):
+        rivals = [lie.truth, lie.lie, *map(exact, (*SIMPLE[::3], GRID[0], GRID[-1]))]
+    else:
+        rivals = [exact(lie.truth), exact(lie.lie), exact([sp.Rational(1, lie.N)] * lie.N)]
+    names = [rule.truth, rule.lie, *rule.parameters]
+    mean, admitted = (compile_ball(e, names) for e in (rule.expected(*names[:2]), rule.admits(rule.lie)))
+    formula = compile_ball(act, [i, *names])
+    for member, truth in product([sample, *members(rule)], rivals):
+        values = [member[x] for x in rule.parameters]
+        entries = [formula.evaluate([k, truth, truth, *values], 256) for k in range(len(truth.args) or 1)]
+        least = mean([truth, entries if truth.args else entries[0], *values], 256)
+        others = (mean(point, 256) for x in rivals if admitted.holds(point := [truth, x, *values]))
+        if any(other < least for other in others) or (least.is_nan() and truth is rivals[0]):
+            return False
+    return True
