@@ -1,7 +1,10 @@
 """Integrals on the line, piece by piece: a comparison at each end, then the fundamental theorem."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
 from itertools import pairwise
+from typing import Any, NamedTuple, TypeVar
 
 import sympy as sp
 from sympy import Expr, oo
@@ -14,6 +17,8 @@ from verify.checker import calculus, limits, normal
 from verify.checker.context import Context
 from verify.checker.world import Split, Unproved
 
+T = TypeVar("T")
+
 CITED = (
     "Additivity of the integral",
     "Comparison with the integral of a power",
@@ -23,23 +28,52 @@ CITED = (
 
 def check(context: Context, fact: Boolean, step: Integrate) -> None:
     """Raise `Unproved` unless the cases cover everything, and in each the plans give the fact."""
+    shared = _Shared(context)
     for condition, plans in step.cases:
-        _in_case(context.assume(condition), fact, plans)
+        _in_case(_Case(context.assume(condition), sp.And.make_args(condition), shared), fact, plans)
     context.require(sp.Or(*(condition for condition, _ in step.cases)))
 
 
-def _in_case(context: Context, fact: Boolean, plans: Sequence[Plan]) -> None:
+@dataclass
+class _Shared:
+    """What the cases have shown from only some of their conditions."""
+
+    root: Context
+    contexts: dict[frozenset[Boolean], Context] = field(default_factory=dict)
+    results: dict[tuple[Any, ...], Any] = field(default_factory=dict)
+
+
+class _Case(NamedTuple):
+    context: Context
+    conditions: frozenset[Boolean]
+    shared: _Shared
+
+    def find(self, work: Callable[..., T], *args: Any) -> T:
+        """`work(context, *args)`, done once for all cases if the conditions on its own variables suffice."""
+        symbols = sp.Tuple(*args).free_symbols
+        own = frozenset(condition for condition in self.conditions if condition.free_symbols <= symbols)
+        root, contexts, results = self.shared.root, self.shared.contexts, self.shared.results
+        if (own, work, args) not in results:
+            contexts[own] = contexts.get(own) or root.assume(*sp.ordered(own))
+            results[own, work, args] = None
+            with suppress(Split, Unproved):
+                results[own, work, args] = work(contexts[own], *args)
+        found = results[own, work, args]
+        return work(self.context, *args) if found is None else found
+
+
+def _in_case(case: _Case, fact: Boolean, plans: Sequence[Plan]) -> None:
     try:
-        chosen = _chosen(context, fact)
-        planned = zip(totals_in(chosen), plans, strict=True)
-        context.require(
-            _with_values(chosen, {total: _value(context, total, plan) for total, plan in planned})
-        )
+        chosen = _chosen(case.context, fact)
+        values = {
+            total: _value(case, total, plan) for total, plan in zip(totals_in(chosen), plans, strict=True)
+        }
+        case.context.require(_with_values(chosen, values))
     except Split as split:
         for truth in (True, False):
-            _in_case(context.case(split.condition, truth), fact, plans)
+            _in_case(case._replace(context=case.context.case(split.condition, truth)), fact, plans)
     except Unproved:
-        if not context.proves(sp.false):
+        if not case.context.proves(sp.false):
             raise
 
 
@@ -64,53 +98,69 @@ def _unevaluated(expr: Expr, args: list[Expr]) -> Expr:
     return expr.func(*args, evaluate=False) if infinite else rebuild(expr, args)
 
 
-def _value(context: Context, total: Binder, plan: Plan) -> Expr:
+def _value(case: _Case, total: Binder, plan: Plan) -> Expr:
     if isinstance(total, expected):
-        context.require_sound(total.law)
-    whole = context.prepare(over_the_line(total))
-    ends = [whole.lo, *plan.cuts, whole.hi]
-    pieces = list(_pieces(context, whole, ends))
-    tails = {
-        limits.approach(context, x, end, side).divergence(f)
-        for (_, x, f), (lo, hi) in zip(pieces, pairwise(ends), strict=True)
-        for end, side in ((lo, 1), (hi, -1))
-    } - {0}
+        case.context.require_sound(total.law)
+    whole = case.context.prepare(over_the_line(total))
+    intervals = list(pairwise([whole.lo, *plan.cuts, whole.hi]))
+    x = _inside(case.context, -oo, oo)[1]
+    body = whole.at(x)
+    pieces = [(_throughout(_inside(case.context, lo, hi)[0], x, body), lo, hi) for lo, hi in intervals]
+    tails = {case.find(_tail, f, x, *end) for f, lo, hi in pieces for end in ((lo, 1), (hi, -1))} - {0}
     if len(tails) == 2:
         raise Unproved(f"{total} has no value")
     if tails:
-        for inside, x, f in pieces:
-            calculus.near(inside, f, x, x)
+        for f, lo, hi in pieces:
+            case.find(_continuous, f, lo, hi)
         return tails.pop() * oo
     parts = []
-    for (inside, x, f), (lo, hi), found in zip(pieces, pairwise(ends), plan.antiderivatives, strict=True):
+    for (f, lo, hi), found in zip(pieces, plan.antiderivatives, strict=True):
         primitive = substitute(found, {plan.variable: x})
-        inside.require(sp.Eq(calculus.slope(inside, primitive, x, x), f, evaluate=False))
+        case.find(_differentiates_to, primitive, f, lo, hi)
         parts += [
-            way * limits.value(context, limit(primitive, x, end, -way)) for end, way in ((hi, 1), (lo, -1))
+            way * case.find(limits.value, limit(primitive, x, end, -way)) for end, way in ((hi, 1), (lo, -1))
         ]
     return sp.Add(*parts)
 
 
-def _pieces(context: Context, whole: Binder, ends: list[Expr]) -> Iterator[tuple[Context, sp.Symbol, Expr]]:
-    """For each piece: what is known inside it, the variable there, and the integrand without cases."""
+def _inside(context: Context, lo: Expr, hi: Expr) -> tuple[Context, sp.Symbol]:
+    """Any point strictly between the two ends, which must be in order."""
+    if lo == oo or hi == -oo:
+        raise Unproved("the cuts must be finite")
+    for end in (lo, hi):
+        context.require_sound(end)
     anywhere, x = context.enter(("reals",), "x")
-    body = whole.at(x)
-    for lo, hi in pairwise(ends):
-        if lo == oo or hi == -oo:
-            raise Unproved("the cuts must be finite")
-        bounds = [sp.Lt(a, b, evaluate=False) for a, b in ((lo, x), (x, hi)) if a != -oo and b != oo]
-        for end in (lo, hi):
-            context.require_sound(end)
-        context.require(len(bounds) < 2 or sp.Lt(lo, hi, evaluate=False))
-        yield _throughout(anywhere.assume(*bounds), x, body)
+    bounds = [sp.Lt(a, b, evaluate=False) for a, b in ((lo, x), (x, hi)) if a != -oo and b != oo]
+    context.require(len(bounds) < 2 or sp.Lt(lo, hi, evaluate=False))
+    return anywhere.assume(*bounds), x
 
 
-def _throughout(inside: Context, x: sp.Symbol, body: Expr) -> tuple[Context, sp.Symbol, Expr]:
+def _throughout(inside: Context, x: sp.Symbol, body: Expr) -> Expr:
+    """The one formula without cases that the integrand has on a piece."""
     try:
-        return inside, x, _chosen(inside, body)
+        return _chosen(inside, body)
     except Split as split:
         if x not in split.condition.free_symbols:
             raise
         truth = inside.proves(split.condition)
         inside.require(truth or sp.Not(split.condition))
         return _throughout(inside.case(split.condition, truth), x, body)
+
+
+def _tail(context: Context, f: Expr, x: sp.Symbol, end: Expr, side: int) -> int:
+    return limits.approach(context, x, end, side).divergence(f)
+
+
+def _continuous(context: Context, f: Expr, lo: Expr, hi: Expr) -> Expr:
+    inside, x = _inside(context, lo, hi)
+    return calculus.near(inside, f, x, x)
+
+
+def _differentiates_to(context: Context, primitive: Expr, f: Expr, lo: Expr, hi: Expr) -> bool:
+    inside, x = _inside(context, lo, hi)
+    slope = calculus.slope(inside, primitive, x, x)
+    if not slope.has(sp.erf) or (inside.normal(slope) - inside.normal(f)).constant == 0:
+        inside.require(sp.Eq(slope, f, evaluate=False))
+    else:  # exp(a) exp(b) meets exp(a + b) in the normal form only if a and b have simple denominators
+        inside.require(sp.Eq(sp.powsimp(sp.expand_mul(slope, deep=True), combine="exp"), f, evaluate=False))
+    return True

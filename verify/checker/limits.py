@@ -74,6 +74,7 @@ class Approach:
     side: int
     sign: Sign
     require: Callable[[Boolean], None]
+    open_question: type[Exception] = Split  # what `sign` raises if the answer needs cases
     length: int = 1
     known: dict[Expr, Series] = field(default_factory=dict)
 
@@ -88,10 +89,9 @@ class Approach:
             return growth(times(times(order, width), LOG_X, 2), self.sign) <= 0
 
         def compared(series: Series) -> int:
-            if width != X and series.is_plainly_bounded:
-                return 0
-            if not series.terms and all(map(integrable, series.errors)):
-                return 0
+            with suppress(self.open_question):
+                if all(map(integrable, series.orders)):
+                    return 0
             c, order, _ = series.leading(self.sign)
             if c == 0 or integrable(order):
                 return 0
@@ -105,7 +105,8 @@ class Approach:
         """Ask something of the body's series, which is lengthened until it can answer."""
         for self.length in range(1, MOST_TERMS + 1):
             self.known = {}
-            with suppress(Imprecise):
+            # A question that the shortest series asks may concern only its remainder.
+            with suppress(Imprecise, *[self.open_question] * (self.length == 1)):
                 return ask(self.series(body))
         raise Unproved(f"too much cancels in {body} near {self.point}")
 

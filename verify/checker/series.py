@@ -84,10 +84,6 @@ class Series:
     def orders(self) -> frozenset[Order]:
         return frozenset(self.terms) | self.errors
 
-    @property
-    def is_plainly_bounded(self) -> bool:
-        return all(_plainly_within(order, ONE) for order in self.orders)
-
     def __add__(self, other: "Series") -> "Series":
         return Series.of([*self.terms.items(), *other.terms.items()], self.errors | other.errors)
 

@@ -1,8 +1,9 @@
 """Definite integrals: the search's antiderivatives, with their limits at the ends of each piece."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import pairwise
+from typing import TypeVar
 
 import sympy as sp
 from sympy import Expr, S, oo
@@ -11,23 +12,27 @@ from theorems.plans import Plan, over_the_line
 from theorems.search.closed_form.antiderivatives import antiderivative
 from theorems.search.closed_form.neatness import neat
 from theorems.search.closed_form.pieces import Piece, pieces
-from theorems.search.closed_form.regions import NotFound, Region, less
+from theorems.search.closed_form.regions import Fork, NotFound, Region, less
 from theorems.vocabulary.core import Aggregate, integral
 from theorems.vocabulary.incomplete import Partial
 from theorems.vocabulary.node import unfold
 from verify.checker.limits import Approach
 from verify.checker.world import Unproved
 
-_ANY = sp.Dummy("x")
+T = TypeVar("T")
+_X = sp.Dummy("x")
 
 
 def approach(x: sp.Symbol, point: Expr, side: int, region: Region) -> Approach:
     """Series whose signs the region decides. What they give is a guess until the checker has replayed it."""
 
     def sign(c: Expr) -> int:
-        return 1 if not c.is_Rational and region.holds(less(0, c)) else region.sign(neat(c, region))
+        if c.is_Rational:
+            return int(sp.sign(c))
+        known = next((way for way in (1, -1) if region.holds(less(0, way * c))), None)
+        return known or region.sign(neat(c, region))
 
-    return Approach(x, point, side, sign, lambda _: None)
+    return Approach(x, point, side, sign, lambda _: None, Fork)
 
 
 def definite(total: Aggregate, region: Region) -> tuple[Expr, Plan | None]:
@@ -45,9 +50,10 @@ def definite(total: Aggregate, region: Region) -> tuple[Expr, Plan | None]:
             return sp.Add(*(sign * oo for sign in tails)), Plan(x, cuts, ())
     with suppress(NotFound, Unproved):
         primitives = tuple(_primitive(piece, x, region) for piece in parts)
-        value = neat(sp.Add(*(_across(piece, x, region) for piece in parts)), region)
+        value = sp.Add(*(_across(piece, x, region) for piece in parts))
+        value = neat(value, region)
         if not value.has(Partial):
-            return value, Plan(x, cuts, primitives)
+            return value, Plan(_X, cuts, primitives)
     return _simplest(parts, x, region), None
 
 
@@ -55,27 +61,32 @@ def _tails(piece: Piece, x: sp.Symbol, region: Region) -> Iterator[int]:
     if piece.integrand in (oo, -oo):
         yield sp.sign(piece.integrand)
     else:
+        f = piece.integrand.xreplace({x: _X})
         for end, side in ((piece.lo, 1), (piece.hi, -1)):
-            yield approach(x, end, side, region).divergence(piece.integrand)
+            yield _at_end(Approach.divergence, f, end, side, region)
+
+
+def _at_end(ask: Callable[[Approach, Expr], T], f: Expr, end: Expr, side: int, region: Region) -> T:
+    key = sp.Function(ask.__name__)(f, end, side)
+    return region.shared(key, lambda part: ask(approach(_X, end, side, part), f))
 
 
 def _primitive(piece: Piece, x: sp.Symbol, region: Region) -> Expr:
-    """The parts of a region share its antiderivatives, so that their formulas come out alike."""
-    key = Piece(*(part.xreplace({x: _ANY}) for part in piece))
-    if key not in region.found:
-        inside = region.between(x, piece.lo, piece.hi)
-        region.found[key] = antiderivative(piece.integrand, x, inside).xreplace({x: _ANY})
-    return region.found[key].xreplace({_ANY: x})
+    f = piece.integrand.xreplace({x: _X})
+    key = sp.Tuple(f, piece.lo, piece.hi)
+    return region.shared(key, lambda part: antiderivative(f, _X, part.between(_X, piece.lo, piece.hi)))
+
+
+def _constant(near: Approach, primitive: Expr) -> Expr:
+    """The limit of an antiderivative whose integral converges, so that the terms which grow must cancel."""
+    return near.read(primitive, lambda series: series.parts(near.sign)[1])
 
 
 def _across(piece: Piece, x: sp.Symbol, region: Region) -> Expr:
-    """The integral over a piece. It is taken to converge, so terms that grow at an end must cancel."""
-
-    def constant(end: Expr, side: int) -> Expr:
-        near = approach(x, end, side, region)
-        return near.read(_primitive(piece, x, region), lambda series: series.parts(near.sign)[1])
-
-    return constant(piece.hi, -1) - constant(piece.lo, 1)
+    primitive = _primitive(piece, x, region)
+    return _at_end(_constant, primitive, piece.hi, -1, region) - _at_end(
+        _constant, primitive, piece.lo, 1, region
+    )
 
 
 def _simplest(parts: list[Piece], x: sp.Symbol, region: Region) -> Expr:

@@ -8,7 +8,7 @@ import sympy as sp
 from sympy import Expr, oo
 
 from theorems import vocabulary as v
-from theorems.catalogue.closed_forms.families import normal_distance
+from theorems.catalogue.closed_forms import reductions
 from theorems.catalogue.closed_forms.stored import formulas, name_of, stored_claim
 from theorems.claim import Claim
 from theorems.search.closed_form.branches import specialise
@@ -41,7 +41,7 @@ def look_up(term: sp.Basic) -> Found | None:
 
 def stored_claims() -> list[Claim]:
     """Every stored formula."""
-    return [stored_claim(name) for name in formulas()]
+    return [stored_claim(name) for name in formulas()] + reductions.claims()
 
 
 class _Lookup:
@@ -58,14 +58,17 @@ class _Lookup:
             if claim.given:
                 formula = v.when(sp.And(*claim.given), formula, term.definition())
             return specialise(formula, dict(_matched(term, v.crps(law, y))))
-        self.used.append(Claim(id="x", statement=sp.false, expected="supported"))
         if isinstance(law, v.Affine):
+            self.used.append(reductions.affine())
             standard = self.crps(law.law, (y - law.shift) / law.scale)
-            return None if standard is None else abs(law.scale) * standard
-        return self.mixture(law, y) if isinstance(law, v.Mixture) else None
+            return None if standard is None else standard if standard == oo else abs(law.scale) * standard
+        if isinstance(law, v.Mixture):
+            return self.crps(law.laws[0], y) if len(law.laws) == 1 else self.mixture(law, y)
+        return None
 
     def mixture(self, law: v.Mixture, y: Expr) -> Expr | None:
         """The mean score of the parts, less the weighted Cramer distances between them."""
+        self.used.append(reductions.mixture(len(law.laws)))
         parts = list(zip(law.weights, law.laws, strict=True))
         scores = [(w, self.crps(part, y)) for w, part in parts]
         distances = [
@@ -81,13 +84,14 @@ class _Lookup:
 
     def distance(self, first: Law, second: Law) -> Expr | None:
         """The integral of the squared difference of two CDFs."""
-        if isinstance(first, v.Point):
-            return self.crps(second, first.a)
-        if isinstance(second, v.Point):
-            return self.crps(first, second.a)
+        for law, point in ((first, second), (second, first)):
+            if isinstance(point, v.Point):
+                self.used.append(reductions.distance_to_point())
+                return self.crps(law, point.a)
         if isinstance(first, v.Normal) and isinstance(second, v.Normal):
-            apart = normal_distance(first.mu - second.mu, sp.sqrt(first.sigma**2 + second.sigma**2))
-            return apart - (first.sigma + second.sigma) / sp.sqrt(sp.pi)
+            self.used.append(claim := reductions.distance_of_normals())
+            values = zip(sp.symbols("mu1 sigma1 mu2 sigma2"), first.args + second.args, strict=True)
+            return specialise(claim.statement.rhs, dict(values))
         return None
 
 

@@ -1,38 +1,28 @@
 """Each stored formula as a claim, built when it is first asked for."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cache, partial
-from typing import Any
 
 import sympy as sp
 from sympy import Expr, oo
-from sympy.logic.boolalg import Boolean
 
 from theorems import vocabulary as v
 from theorems.catalogue.closed_forms import families, windows
-from theorems.claim import Claim, Step
+from theorems.catalogue.closed_forms.records import by_search, recorded
+from theorems.claim import Claim
 from theorems.vocabulary.node import Law
 
-y, a, b, shift, scale = sp.symbols("y a b shift scale")
+y, a, b, shift = sp.symbols("y a b shift")
 
 # The claims that the checker does not prove, with the step that each lacks.
 UNPROVED = {
-    "crps-poisson": "the series of the Bessel functions for the mean distance between two draws",
-    "crps-negative-binomial": "the hypergeometric series for the mean distance between two draws",
-    "crps-binomial": "the integral of a step function as a sum, and the binomial CDF as a beta integral",
-    "crps-hypergeometric": "the integral of a step function as a sum",
-    "crps-ensemble": "the exchange of the integral with a double sum of any length",
-    "crps-weighted-ensemble": "the exchange of the integral with a double sum of any length",
-}
-UNPROVED |= {
-    f"crps-{w}-student-t{s}": "todo" for w in ("truncated", "censored") for s in ("", "-below", "-above")
-}
-UNPROVED |= {
-    f"crps-{w}-{f}{s}": "todo"
-    for w in ("truncated", "censored")
-    for f in ("normal", "logistic")
-    for s in ("", "-above")
+    "poisson": "the series of the Bessel functions, for the mean distance between two draws",
+    "negative-binomial": "the hypergeometric series, for the mean distance between two draws",
+    "binomial": "the integral of a step function as a sum, and the binomial CDF as a beta integral",
+    "hypergeometric": "the integral of a step function as a sum",
+    "ensemble": "the exchange of the integral with a double sum of any length",
+    "weighted-ensemble": "the exchange of the integral with a double sum of any length",
 }
 
 
@@ -76,43 +66,13 @@ def formulas() -> dict[str, tuple[Law, Callable[[], Expr]]]:
 def stored_claim(name: str) -> Claim:
     law, build = formulas()[name]
     statement = sp.Eq(v.crps(law, y), build(), evaluate=False)
-    return recorded(f"crps-{name}", f"The CRPS of {law}", statement, windows.conditions(law), _integration)
-
-
-def _integration(claim: Claim) -> list[Step]:
-    from theorems.search.closed_form.proofs import by_integration  # a look-up need not load the search
-
-    return [by_integration(claim.statement, claim.hypotheses)]
-
-
-def recorded(
-    name: str,
-    title: str,
-    statement: Boolean,
-    given: tuple[Boolean, ...],
-    steps: Callable[[Claim], list[Step]],
-) -> Claim:
     missing = UNPROVED.get(name, "")
-    claim: Claim = Claim(
-        id=f"closed-form/{name}",
-        title=title,
-        statement=statement,
-        given=given,
-        steps=() if missing else _OnDemand(lambda: steps(claim)),
-        expected="supported" if missing else "proved",
+    steps = (lambda _: []) if missing else by_search
+    return recorded(
+        f"crps-{name}",
+        f"The CRPS of {law}",
+        statement,
+        *windows.conditions(law),
+        steps=steps,
         missing=missing,
     )
-    return claim
-
-
-class _OnDemand(Sequence[Step]):
-    """Steps that are searched for when they are first read."""
-
-    def __init__(self, build: Callable[[], list[Step]]) -> None:
-        self._steps = cache(build)
-
-    def __getitem__(self, index: Any) -> Any:
-        return self._steps()[index]
-
-    def __len__(self) -> int:
-        return len(self._steps())

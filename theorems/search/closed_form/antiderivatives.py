@@ -11,7 +11,7 @@ from sympy.simplify.fu import TR8
 
 from theorems.search.closed_form.contiguous import aligned
 from theorems.search.closed_form.kernels import Kernels
-from theorems.search.closed_form.monomials import Monomial, power_of, total
+from theorems.search.closed_form.monomials import Monomial, merged_exponentials, power_of, total
 from theorems.search.closed_form.regions import NotFound, Region, less
 from theorems.vocabulary.incomplete import (
     Partial,
@@ -35,7 +35,7 @@ def antiderivative(integrand: Expr, x: sp.Symbol, region: Region) -> Expr:
         return integrand * x
     search, integrand = Search(x, region), aligned(standard(integrand))
     u = search.standard_score(integrand)
-    return search.of(integrand) if u == x else search.substituted(integrand, u)
+    return merged_exponentials(search.of(integrand) if u == x else search.substituted(integrand, u))
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """An integrand as a sum of products of powers, which is the form that the rules match."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import reduce
 from itertools import product
@@ -52,6 +53,29 @@ def positive_power(base: Expr, power: Expr) -> Expr:
     nested = [factor for factor in sp.Mul.make_args(base) if not factor.as_base_exp()[1].is_Integer]
     rest = base / sp.Mul(*nested)
     return sp.Mul(*(positive_power(factor, power) for factor in nested)) * rest**power
+
+
+def merged_exponentials(expr: Expr) -> Expr:
+    """Completing a square leaves exponentials whose product is far simpler than they are."""
+    if not any(call.exp.has(sp.Pow) and call.exp.is_rational_function() for call in expr.atoms(sp.exp)):
+        return expr
+    terms = spread(expr, lambda part: part.has(sp.exp))
+    return sp.Add(*(sp.powsimp(term, combine="exp") for term in terms))
+
+
+def spread(expr: Expr, wanted: Callable[[Expr], bool]) -> list[Expr]:
+    """The expression multiplied out, in those of its factors that are wanted."""
+    if not wanted(expr):
+        return [expr]
+    if expr.is_Add:
+        return [term for arg in expr.args for term in spread(arg, wanted)]
+    if expr.is_Pow and expr.exp.is_Integer and expr.exp > 1 and expr.base.is_Add:
+        factors = [expr.base] * expr.exp
+    elif expr.is_Mul:
+        factors = list(expr.args)
+    else:
+        return [expr]
+    return [sp.Mul(*parts) for parts in product(*(spread(factor, wanted) for factor in factors))]
 
 
 def total(terms: list[Monomial]) -> Expr:

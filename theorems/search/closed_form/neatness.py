@@ -1,9 +1,12 @@
 """A short form of a formula without cases. Nothing rests on it: the result is checked afterwards."""
 
+from functools import lru_cache
+
 import sympy as sp
 from sympy import Expr, S
 
 from theorems.search.closed_form.contiguous import aligned
+from theorems.search.closed_form.monomials import spread
 from theorems.search.closed_form.regions import Region, less
 from theorems.vocabulary.incomplete import halved, standard
 from theorems.vocabulary.node import Node
@@ -13,7 +16,9 @@ def neat(expr: Expr, region: Region) -> Expr:
     """The formula as a sum of products of functions, each with its rational coefficient factored."""
     if expr.is_Atom or expr.has(sp.oo, -sp.oo, sp.nan, sp.zoo):
         return expr
-    expr = _inside_out(aligned(standard(_inside_out(expr, region))), region)
+    expr = _inside_out(expr, region)
+    if (related := aligned(standard(expr))) != expr:
+        expr = _inside_out(related, region)
     doubled = expr.replace(lambda part: isinstance(part, sp.gamma), halved)
     forms = [expr] if doubled == expr else [expr, aligned(doubled)]
     return _shortest(expr, *map(_grouped, forms))
@@ -60,6 +65,7 @@ def _nested(product: Expr, region: Region) -> tuple[list[tuple[Expr, Expr]], Exp
     return nested, rest
 
 
+@lru_cache(maxsize=4096)
 def _short_argument(arg: Expr) -> Expr:
     if arg.is_Atom or not isinstance(arg, Expr):
         return arg
@@ -70,20 +76,27 @@ def _short_argument(arg: Expr) -> Expr:
     )
 
 
+@lru_cache(maxsize=256)
 def _grouped(expr: Expr) -> Expr:
     names = _Names()
     groups: dict[Expr, list[Expr]] = {}
-    for term in _terms(names.hide(expr), names):
+    for term in spread(names.hide(expr), lambda part: part.has(*names.meanings)):
         coefficient, functions = term.as_independent(*names.meanings, as_Add=False)
         groups.setdefault(functions, []).append(coefficient)
     terms = []
     for functions, parts in groups.items():
         whole = sp.Add(*parts)
-        factored = sp.factor(whole)
-        by_denominator = sp.Add(*map(sp.factor, _by_denominator(parts)))
-        coefficient = min((factored, by_denominator, whole), key=sp.count_ops) if factored != 0 else S.Zero
+        coefficient = (
+            whole if len(parts) == 1 and sp.count_ops(whole) < 6 else _short_coefficient(whole, parts)
+        )
         terms.append(sp.powsimp(coefficient * names.show(functions), combine="exp"))
     return _shortest(whole := sp.Add(*terms), sp.factor_terms(whole))
+
+
+def _short_coefficient(whole: Expr, parts: list[Expr]) -> Expr:
+    if (factored := sp.factor(whole)) == 0 or len(sums := _by_denominator(parts)) in (1, len(parts)):
+        return min((factored, whole), key=sp.count_ops)
+    return min((factored, sp.Add(*map(sp.factor, sums)), whole), key=sp.count_ops)
 
 
 def _by_denominator(parts: list[Expr]) -> list[Expr]:
@@ -92,23 +105,6 @@ def _by_denominator(parts: list[Expr]) -> list[Expr]:
         bottom = sp.denom(part).as_coeff_Mul()[1]
         sums[bottom] = sums.get(bottom, S.Zero) + part
     return list(sums.values())
-
-
-def _terms(expr: Expr, names: "_Names") -> list[Expr]:
-    """The expression multiplied out, save in the factors that hold no function."""
-    if expr.is_Add:
-        return [term for arg in expr.args for term in _terms(arg, names)]
-    if expr.is_Pow and expr.exp.is_Integer and expr.exp > 1 and expr.base.is_Add:
-        factors = [expr.base] * expr.exp
-    elif expr.is_Mul:
-        factors = list(expr.args)
-    else:
-        return [expr]
-    terms = [S.One]
-    for factor in factors:
-        parts = _terms(factor, names) if factor.has(*names.meanings) else [factor]
-        terms = [term * part for term in terms for part in parts]
-    return terms
 
 
 class _Names:

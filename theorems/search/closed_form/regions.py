@@ -34,14 +34,35 @@ class Region:
     def __init__(self, conditions: tuple[Boolean, ...], bound: frozenset[sp.Symbol] = frozenset()) -> None:
         self.conditions, self.bound = conditions, bound
         self._answers: dict[Boolean, bool] = {}
-        self.found: dict[Any, Expr] = {}  # results that hold here, and so in every part
+        self._root = self  # the region that was first split
+        self._parts: dict[Boolean, Region] = {}
+        self._results: dict[sp.Basic, Any] = {}
         self._solvers: dict[str, Any] = {}
 
     def narrowed(self, *conditions: Boolean, bound: sp.Symbol | None = None) -> "Region":
         region = Region((*self.conditions, *conditions), self.bound | {bound} - {None})
         region._answers = {condition: True for condition, holds in self._answers.items() if holds}
-        region.found = dict(self.found)
+        region._root = self._root
         return region
+
+    def shared(self, key: sp.Basic, work: Callable[["Region"], T]) -> T:
+        """The work's result, found once for all the parts that agree on the variables of the key."""
+        part = self._root
+        for condition in self.conditions[len(part.conditions) :]:
+            if key not in part._results and condition.free_symbols <= key.free_symbols:
+                part = part._within(condition)
+        while key not in part._results:
+            try:
+                part._results[key] = work(part)
+            except Fork as fork:
+                (condition,) = fork.args
+                part = part._within(condition if self.decide(condition) else ~condition)
+        return part._results[key]
+
+    def _within(self, condition: Boolean) -> "Region":
+        if condition not in self._parts:
+            self._parts[condition] = self.narrowed(condition)
+        return self._parts[condition]
 
     def between(self, x: sp.Symbol, lo: Expr, hi: Expr) -> "Region":
         return self.narrowed(*(less(a, b) for a, b in ((lo, x), (x, hi))), bound=x)
