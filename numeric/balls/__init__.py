@@ -8,8 +8,9 @@ An expression passes through these modules:
     switches, pieces            where an integrand changes its formula
     quadrature                  the integral over the pieces
 
-The closures compute with `arithmetic`, `functions`, `incomplete` and `lattice`, on points or on
-the `intervals`, `germs` and `polar` numbers that bound a function over a stretch.
+The closures compute with `arithmetic` and `functions` (built on `adapters`, `special` and `incomplete`), and
+look laws up in `lattice` and `ensembles`. Their numbers are points, or the `intervals`, `germs` and `polar`
+numbers that bound a function over a stretch.
 """
 
 from numeric.balls.evaluator import Compiled, compile_ball, holds, is_accurate, is_infinite

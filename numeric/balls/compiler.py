@@ -31,11 +31,13 @@ from numeric.balls.arithmetic import (
     sign,
     total,
 )
-from numeric.balls.functions import CONSTANTS, FUNCTIONS, erfc, far_erfcx
+from numeric.balls.ensembles import Members
+from numeric.balls.functions import CONSTANTS, FUNCTIONS
 from numeric.balls.germs import Germ
 from numeric.balls.intervals import Interval
 from numeric.balls.polar import rectangle
 from numeric.balls.scope import Builder, Code, Environment, Scope
+from numeric.balls.special import erfc, far_erfcx
 from theorems import vocabulary as v
 
 _SIGNS = {"==": (0,), "!=": (-1, 1), "<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}
@@ -253,7 +255,7 @@ _OPERATIONS: dict[type, Callable[..., Any]] = {
     v.Binomial: _table(lattice.Binomial, 1),
     v.NegativeBinomial: _table(lattice.NegativeBinomial, 0),
     v.Hypergeometric: _table(lattice.Hypergeometric, 3),
-    v.Ensemble: lattice.Members,
+    v.Ensemble: Members,
     p.far_erfcx: far_erfcx,
     p.table_cdf: _ask("cdf"),
     p.table_sf: _ask("sf"),

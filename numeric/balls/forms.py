@@ -125,7 +125,7 @@ def _crps(term: v.crps) -> Expr | None:
 @rearranged.register
 def _fair_crps(term: v.fair_crps) -> Expr:
     """The spread of the members is their mean error less their CRPS."""
-    xs, y, i = *term.args, sp.Dummy("i")
+    xs, y, i = term.xs, term.y, sp.Dummy("i")
     score, n = v.crps(v.Ensemble(xs), y), v.size(xs)
     return score - (over_outcomes(abs(v.entry(xs, i) - y), i, xs) / n - score) / (n - 1)
 

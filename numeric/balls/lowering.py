@@ -54,7 +54,7 @@ class _Lowering:
         match expr:
             case sp.Piecewise():
                 pairs = [(self(condition), self(value)) for value, condition in reversed(expr.args)]
-                return reduce(lambda rest, pair: p.choice(*pair, rest), pairs, p.unknown())
+                return reduce(lambda rest, pair: p.choice(pair[0], pair[1], rest), pairs, p.unknown())
             case sp.log(args=(x,)) if x.has(Query, v.box_mass):
                 return self.log_probability(x)
             case v.integral(args=(body, x, lo, hi)):
