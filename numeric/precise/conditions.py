@@ -9,11 +9,11 @@ from flint import fmpq
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import BooleanAtom
 
-from numeric.precise.calculus import Function, approaching, differentiate, sweep, take_limit
-from numeric.precise.forms import OPAQUE, absolute, plus, varies
+from numeric.precise.calculus import Function, differentiate, sweep, take_limit
+from numeric.precise.forms import OPAQUE, plus, varies
 from numeric.precise.laws import Distribution
 from numeric.precise.plans import Frame, Rule, plan, rule
-from numeric.precise.scalars import INF, NEG_INF, ONE, ZERO, Infinity, Value, is_zero
+from numeric.precise.scalars import INF, NEG_INF, ZERO, Infinity, Value, is_zero
 from numeric.precise.terms import applied, binding
 from numeric.precise.truths import (
     Truth,
@@ -22,6 +22,7 @@ from numeric.precise.truths import (
     attempt,
     compare,
     for_each,
+    has_root,
     somewhere,
     throughout,
     truth,
@@ -121,24 +122,26 @@ def _converges(f: Function, value: Value) -> Any:
     return compare("==", take_limit(f, INF, -1), value)
 
 
-def _first_order(f: Function) -> Any:
-    """The ratio to the variable has stopped growing."""
-    work.estimated = True
-    near, nearer = (absolute(f(x)) * (ONE / x) for x in approaching(ZERO, 1))
-    return compare("<=", nearer, near * fmpq(11, 10))
-
-
 for _kind, _decide in {
     v.forall: partial(throughout, lo=NEG_INF, hi=INF, everywhere=True),
     v.almost_everywhere: partial(throughout, everywhere=False),
     v.every: for_each,
-    v.exists: somewhere,
     v.almost_surely: _almost_surely,
     v.smooth: _smooth,
     v.converges: _converges,
-    v.first_order: _first_order,
 }.items():
-    rule.register(_kind, partial(lambda decide, expr: _guarded(binding(decide, expr)), _decide))
+    rule.register(_kind, partial(lambda decide, expr: _guarded(binding(decide, *expr.args)), _decide))
+
+
+@rule.register
+def _(expr: v.exists) -> Rule:
+    """Samples would miss the root of an equation, so that is searched for."""
+    ways = [_guarded(binding(somewhere, *expr.args))]
+    if isinstance(expr.body, sp.Eq):
+        ways.insert(0, _guarded(binding(has_root, expr.body.lhs - expr.body.rhs, *expr.args[1:])))
+    return lambda frame: next(
+        (found for way in ways if (found := way(frame)) is not Truth.UNKNOWN), Truth.UNKNOWN
+    )
 
 
 @rule.register

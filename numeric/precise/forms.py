@@ -94,6 +94,10 @@ class Form:
 
     __radd__, __rmul__ = __add__, __mul__
 
+    def slope(self) -> Value:
+        """The derivative of a polynomial."""
+        return _form(self.cell, [times(c, fmpq(k)) for k, c in enumerate(self.plain)][1:], [])
+
     def antiderivative(self) -> Value:
         """By parts, with each factor's own antiderivative vanishing at its root."""
         plain, logs = self.plain, []
@@ -222,7 +226,7 @@ def _depth(x: Value) -> int:
 
 
 def _form(cell: Cell, plain: Polynomial, logs: list[tuple[Value, Polynomial]]) -> Value:
-    work.steps_left -= 2
+    work.steps_left -= 3
     plain = _trimmed(plain)
     logs = [(root, kept) for root, factor in logs if (kept := _trimmed(factor))]
     if any(c is OPAQUE for part in (plain, *(factor for _, factor in logs)) for c in part):

@@ -1,8 +1,9 @@
 """Whether a condition holds at given values. Where it is close, the precision rises."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 from math import ceil, log2
 from typing import Any, NamedTuple
 
@@ -18,8 +19,17 @@ from numeric.precise.plans import Frame, plan
 from numeric.precise.reals import Mpmath
 from numeric.precise.scalars import Infinity
 from numeric.precise.terms import value_of
-from numeric.precise.truths import Truth, all_of, attempt
-from numeric.precise.work import Exhausted, NeedsQuadrature, Settings, Undefined, Unknown, work, working
+from numeric.precise.truths import Truth, attempt
+from numeric.precise.work import (
+    TOO_LONG,
+    Exhausted,
+    NeedsQuadrature,
+    Settings,
+    Undefined,
+    Unknown,
+    work,
+    working,
+)
 
 Values = Mapping[Any, sp.Basic]
 BITS_PER_DIGIT = log2(10)
@@ -48,6 +58,9 @@ class Judgement:
     steps: int = 0
 
 
+_TOO_LONG = Judgement(Truth.UNKNOWN, reason=TOO_LONG)
+
+
 def judge(
     conditions: sp.Basic | Sequence[sp.Basic],
     values: Values,
@@ -64,32 +77,63 @@ def judge(
     >>> judge(sp.Eq(sp.exp(x), 1 + x), {x: sp.Rational(1, 10**40)}).truth.name
     'FALSE'
     """
-    parts = (conditions,) if isinstance(conditions, sp.Basic) else tuple(conditions)
+    whole = (conditions,) if isinstance(conditions, sp.Basic) else conditions
+    found = {part: _TOO_LONG for condition in whole for part in _conjuncts(condition)}
     wanted = ceil(digits * BITS_PER_DIGIT)
-    finest = wanted + max(map(_longest_numeral, parts), default=0)
-    found, spent = Judgement(Truth.UNKNOWN, reason="the evaluation is too long"), 0
-    for settings in _ladder(backend, wanted, finest):
-        with working(settings, steps - spent):
-            try:
-                found = _judged(parts, values)
-            except Exhausted:
-                return replace(found, steps=steps)
-            except NeedsQuadrature:
-                continue
-            finally:
-                spent = steps - work.steps_left
-            settled = abs(found.truth) == 2 or found.undefined or not work.integrated
-        if settled or (found.truth and settings.quadrature_bits > finest):
-            break
-    return replace(found, steps=spent)
+    finest = wanted + max(map(_longest_numeral, found), default=0)
+    unsettled, left = list(found), steps
+    with suppress(Exhausted):
+        for settings in _ladder(backend, wanted, finest):
+            with working(settings, left):
+                left, frame = 0, cache(partial(frame_of, values))
+                for part in [part for part in unsettled if _is_worth(part, settings, finest)]:
+                    with suppress(NeedsQuadrature):
+                        found[part] = _judged(part, frame)
+                        if _is_settled(found[part], finest):
+                            unsettled = (
+                                []
+                                if found[part].truth is Truth.FALSE
+                                else [p for p in unsettled if p is not part]
+                            )
+                    if not unsettled:
+                        break
+                left = work.steps_left
+            if not unsettled:
+                break
+    return _combined(list(found.values()), steps - left)
 
 
 def _ladder(backend: Any, wanted: int, finest: int) -> Iterator[Settings]:
     """Closed steps are cheap at any precision. Quadrature is not, and starts with few digits."""
     yield Settings(backend, 4 * finest + GUARD_BITS, 0, wanted)
-    for bits in (ROUGH_BITS, *([40] if finest > 80 else []), finest + 12):
+    for bits in (ROUGH_BITS, *(bits for bits in (32, 72) if bits < finest), finest + 12):
         yield Settings(backend, wanted + bits + GUARD_BITS, bits, wanted)
     yield Settings(backend, 4 * finest + GUARD_BITS, finest + 12, wanted)
+
+
+def _is_worth(part: sp.Basic, settings: Settings, finest: int) -> bool:
+    """An equation that has survived a rough try is likely to need all the digits."""
+    return not (isinstance(part, sp.Eq) and ROUGH_BITS < settings.quadrature_bits < finest)
+
+
+def _is_settled(found: Judgement, finest: int) -> bool:
+    """A failure that rests on rough quadrature is looked at again."""
+    bits = work.settings.quadrature_bits
+    if not bits or found.undefined or found.truth is Truth.TRUE:
+        return True
+    return bits > (ROUGH_BITS if found.truth is Truth.FALSE else finest) and found.truth is not Truth.UNKNOWN
+
+
+def _combined(parts: list[Judgement], steps: int) -> Judgement:
+    """Of a conjunction. A part without a value outranks one whose value cannot be told."""
+    worst = min(parts, key=lambda part: (part.truth, not part.undefined), default=Judgement(Truth.TRUE, True))
+    return replace(
+        worst,
+        certain=worst.certain if worst.truth < 0 else all(part.certain for part in parts),
+        digits=min((part.digits for part in parts if part.digits is not None), default=None),
+        comparisons=tuple(comparison for part in parts for comparison in part.comparisons),
+        steps=steps,
+    )
 
 
 def number(
@@ -117,9 +161,13 @@ def frame_of(values: Values) -> Frame:
     return Frame({variable: value_of(value) for variable, value in values.items()})
 
 
-def _judged(parts: Sequence[sp.Basic], values: Values) -> Judgement:
-    frame = attempt(lambda: frame_of(values))
-    truth = frame if frame is Truth.UNKNOWN else all_of(attempt(lambda p=p: plan(p)(frame)) for p in parts)
+def _conjuncts(condition: sp.Basic) -> tuple[sp.Basic, ...]:
+    return condition.args if isinstance(condition, sp.And) else (condition,)
+
+
+def _judged(part: sp.Basic, frame: Callable[[], Frame]) -> Judgement:
+    work.unknown = work.undefined = ""
+    truth = attempt(lambda: plan(part)(frame()))
     if work.guessed:
         truth = Truth(max(-1, min(truth, 1)))
     unknown = truth is Truth.UNKNOWN
@@ -127,9 +175,9 @@ def _judged(parts: Sequence[sp.Basic], values: Values) -> Judgement:
         truth,
         certain=work.settings.backend.rigorous and abs(truth) == 2 and not work.estimated,
         digits=None if work.tie is None else int(min(work.tie, work.settings.bits) / BITS_PER_DIGIT),
-        undefined=unknown and not work.unknown and not work.guessed,
+        undefined=unknown and bool(work.undefined) and not work.unknown and not work.guessed,
         reason=(work.unknown or work.undefined) if unknown else "",
-        comparisons=() if unknown else tuple(c for part in parts for c in _comparisons(part, frame)),
+        comparisons=() if unknown else tuple(_comparisons(part, frame())),
     )
 
 

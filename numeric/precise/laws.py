@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache, partial, singledispatch
+from itertools import pairwise
 from typing import Any
 
 import sympy as sp
@@ -89,6 +90,24 @@ class Distribution:
         if query == "mass":
             return self.chance(lambda y: compare("==", distance(y, x), ZERO))
         raise Unknown(f"{type(self.node).__name__} has no {query}")
+
+    def total_variation(self) -> Value:
+        """Of a piecewise polynomial density, which is cut into monotone pieces."""
+
+        def density(x: Value) -> Value:
+            value = self.ask("pdf", x)
+            if value is OPAQUE or (
+                type(value) is Form and (value.logs or forms.sign(value.slope()) is OPAQUE)
+            ):
+                raise Unknown("the density is not piecewise polynomial")
+            return value
+
+        heights = [
+            value.at(end) if forms.depends(value, cell) else value
+            for cell, value in sweep(density, NEG_INF, INF)
+            for end in (cell.lo, cell.hi)
+        ]
+        return add_up(forms.absolute(after - before) for before, after in pairwise(heights))
 
     def expect(self, f: Function) -> Value:
         return _expect(self.node, self, f)

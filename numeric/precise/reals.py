@@ -125,6 +125,7 @@ class Mpmath:
     """The backend of the precise check."""
 
     rigorous = False
+    cost = 100  # of a special function, in steps
     precision = staticmethod(mp.workprec)
     number = staticmethod(_real)
 
@@ -149,7 +150,9 @@ class Mpmath:
             value = _called(evaluate, points)
             error = -inf
             for position, x in enumerate(args):
-                if type(x) is Real:
+                if type(x) is Real and function is sp.erfc:
+                    error = x.error + _size(value._mpf_) + max(_size(x.mid), 0) + 3
+                elif type(x) is Real:
                     moved = points[position] + mpmath.ldexp(1, int(max(x.error, -1e6)) + 2)
                     change = _called(evaluate, [*points[:position], moved, *points[position + 1 :]]) - value
                     error = log_sum(error, _size(change._mpf_))

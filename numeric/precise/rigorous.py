@@ -14,6 +14,7 @@ from numeric.precise.work import Unknown
 
 class Arb:
     rigorous = True
+    cost = 15
     precision = staticmethod(ctx.workprec)
     number = arb
 

@@ -202,7 +202,7 @@ def call(function: Any, args: list[Value]) -> Value:
         raise Unknown(f"{function} at infinity")
     if function in _EXACT and all(type(x) is fmpq and x.q == 1 and 0 < x < 1000 for x in args):
         return from_sympy(function(*map(as_sympy, args)))
-    work.spend(40)
+    work.spend(work.settings.backend.cost)
     return work.settings.backend.call(function, args)
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache, partial, reduce
-from typing import Any
 
 import sympy as sp
 from flint import fmpq
@@ -16,7 +15,7 @@ from numeric.precise.laws import Distribution
 from numeric.precise.plans import Frame, Rule, body_of, plan, rule, variables_of
 from numeric.precise.scalars import HALF, INF, ONE, ZERO, Value
 from numeric.precise.truths import Truth, chosen
-from numeric.precise.work import Exhausted, Settings, Undefined, Unknown, work
+from numeric.precise.work import TOO_LONG, Exhausted, Settings, Undefined, Unknown, work
 from theorems import vocabulary as v
 from theorems.vocabulary.abstract import Arbitrary
 from theorems.vocabulary.node import Law, Term
@@ -95,6 +94,7 @@ OPERATIONS: dict[type, Callable[..., Value]] = {
     v.distance: lambda first, second, _: laws.distance(first, second),
     v.offset: lambda point, origin, _: laws.offset(point, origin),
     v.energy_score: _energy_score,
+    v.total_variation: Distribution.total_variation,
     **{
         query: partial(lambda name, law, *args: law.ask(name, *args), query.__name__)
         for query in (v.cdf, v.sf, v.pdf, v.mass, v.box_mass)
@@ -166,9 +166,9 @@ def _(expr: sp.Piecewise) -> Rule:
     return choose
 
 
-def binding(operation: Callable[..., Value], expr: Any) -> Rule:
+def binding(operation: Callable[..., Value], term: sp.Basic, variable: sp.Symbol, *rest: sp.Basic) -> Rule:
     """The rule that passes on a binder's body, as a function, and its other arguments."""
-    body, others = body_of(*expr.args[:2]), applied(lambda *args: args, *expr.args[2:])
+    body, others = body_of(term, variable), applied(lambda *args: args, *rest)
     return lambda frame: operation(body(frame), *others(frame))
 
 
@@ -176,16 +176,15 @@ def _sum(f: Callable[[Value], Value], lo: Value, hi: Value) -> Value:
     return OPAQUE if lo is OPAQUE or hi is OPAQUE else add_up(map(f, integers(lo, hi)), endless=hi is INF)
 
 
-rule.register(v.summed, partial(binding, _sum))
-rule.register(v.derivative, partial(binding, differentiate))
-rule.register(v.limit, partial(binding, take_limit))
+for _kind, _operation in {v.summed: _sum, v.derivative: differentiate, v.limit: take_limit}.items():
+    rule.register(_kind, partial(lambda operation, expr: binding(operation, *expr.args), _operation))
 
 
 @rule.register
 def _(expr: v.expected) -> Rule:
     if not isinstance(expr.law, Law):
         return plan(expr.definition())
-    nested, score, y = binding(lambda f, law: law.expect(f), expr), expr.body, expr.variable
+    nested, score, y = binding(lambda f, law: law.expect(f), *expr.args), expr.body, expr.variable
     if not (isinstance(score, OverThresholds) and score.y == y and score.count(y) == 1):
         return _remembered(expr, nested)
     # A loss is not negative, so the two integrals may be taken in either order. Unless the law is
@@ -196,7 +195,7 @@ def _(expr: v.expected) -> Rule:
     return _remembered(expr, lambda frame: (swapped if law(frame).has_density else nested)(frame))
 
 
-rule.register(v.integral, lambda expr: _remembered(expr, binding(integrate, expr)))
+rule.register(v.integral, lambda expr: _remembered(expr, binding(integrate, *expr.args)))
 
 
 def _remembered(expr: sp.Basic, compute: Rule) -> Rule:
@@ -211,7 +210,7 @@ def _remembered(expr: sp.Basic, compute: Rule) -> Rule:
         try:
             return compute(Frame({})), work.estimated, work.integrated
         except (Unknown, Exhausted) as reason:
-            return Unknown(str(reason) or "the evaluation is too long"), True, work.integrated
+            return Unknown(str(reason) or TOO_LONG), True, work.integrated
         finally:
             work.steps_left, work.estimated, work.integrated = before
 

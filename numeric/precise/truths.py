@@ -1,6 +1,7 @@
 """Comparisons and quantifiers, with five degrees of truth."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from enum import IntEnum
 from itertools import islice
 from typing import Any
@@ -9,7 +10,20 @@ from flint import fmpq
 
 from numeric.precise.calculus import Function, integers, sweep
 from numeric.precise.forms import OPAQUE, Cell, is_linear, plus, sign, times, varies
-from numeric.precise.scalars import INF, NEG_INF, ZERO, Infinity, Value, size_of, tied
+from numeric.precise.scalars import (
+    HALF,
+    INF,
+    NEG_INF,
+    ONE,
+    ZERO,
+    Infinity,
+    Value,
+    ball,
+    estimate,
+    nearest_fraction,
+    size_of,
+    tied,
+)
 from numeric.precise.work import Undefined, Unknown, work
 
 
@@ -97,15 +111,17 @@ def _sampled(condition: Function, cell: Cell, everywhere: bool) -> Any:
     lo, hi = cell.lo, cell.hi
     if varies(lo) or varies(hi):
         return OPAQUE
-    if lo is NEG_INF and hi is INF:
-        points = [ZERO, *_DISTANCES, *(-distance for distance in _DISTANCES)]
-    elif lo is NEG_INF or hi is INF:
-        points = [plus(lo, d * cell.scale) if hi is INF else plus(hi, -d * cell.scale) for d in _DISTANCES]
-    else:
-        points = [plus(lo, times(hi - lo, share)) for share in _SHARES]
-    found = all_of(map(condition, points))
+    found = all_of(map(condition, _samples(lo, hi, cell.scale)))
     work.estimated |= not (everywhere and found is Truth.FALSE)
     return found
+
+
+def _samples(lo: Value, hi: Value, scale: Value) -> list[Value]:
+    if lo is NEG_INF and hi is INF:
+        return [ZERO, *_DISTANCES, *(-distance for distance in _DISTANCES)]
+    if lo is NEG_INF or hi is INF:
+        return [plus(lo, d * scale) if hi is INF else plus(hi, -d * scale) for d in _DISTANCES]
+    return [plus(lo, times(hi - lo, share)) for share in _SHARES]
 
 
 def for_each(condition: Function, lo: Value, hi: Value) -> Any:
@@ -125,3 +141,34 @@ def somewhere(condition: Function, lo: Value, hi: Value) -> Any:
     if missed:
         raise Unknown("no sampled point meets a condition")
     return found
+
+
+def has_root(gap: Function, lo: Value, hi: Value) -> Any:
+    """Whether a point is found, between two of opposite signs, at which `gap` is 0 to the digits wanted."""
+    if varies(lo) or varies(hi):
+        return OPAQUE
+    sides = {}
+    for x in (lo, hi, *_samples(lo, hi, ONE), plus(lo, (hi - lo) * fmpq(1, 10**100))):
+        with suppress(Undefined):
+            if varies(value := gap(x)):
+                return OPAQUE
+            if not sign(value):
+                return compare("==", value, ZERO)
+            if type(value) is not Infinity:
+                sides[sign(value)] = nearest_fraction(x), value
+        if len(sides) == 2:
+            return _closed_in(gap, *sides.values())
+    raise Unknown("no root is found")
+
+
+def _closed_in(gap: Function, old: tuple[Value, Value], new: tuple[Value, Value]) -> Any:
+    """By the Illinois rule, with every third step a bisection."""
+    (a, at_a), (b, at_b) = old, new
+    for step in range(work.settings.bits):
+        share = HALF if step % 3 == 2 else at_b * (ONE / (at_b - at_a))
+        x = nearest_fraction(ball(b + (a - b) * share))
+        if size_of(value := gap(x)) < -work.settings.tie_bits or not sign(value):
+            return compare("==", estimate(ZERO, size_of(value)), ZERO)
+        a, at_a = (a, at_a * HALF) if sign(value) == sign(at_b) else (b, at_b)
+        b, at_b = x, value
+    raise Unknown("a sign changes, but no root is found")

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+TOO_LONG = "the evaluation is too long"
+
 
 class Unknown(Exception):
     """The value cannot be told at this precision, or by this evaluator."""

@@ -5,9 +5,10 @@ fails, and Arb at fewer digits. Work is counted in steps, not seconds, so that a
 """
 
 import random
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -18,6 +19,8 @@ from hypothesis.configuration import set_hypothesis_home_dir, storage_directory
 
 from numeric.precise import Arb, Judgement, Mpmath, Truth, judge
 from theorems.claim import Claim
+from theorems.vocabulary import integral
+from theorems.vocabulary.kinds import Kind
 from theorems.vocabulary.node import Law
 from verify.checks.results import Evidence, Options, Witness
 from verify.checks.witnesses import certify_witness, failures, is_of_its_kinds, recorded_witness
@@ -33,63 +36,65 @@ CLOSE_CALLS = 2  # failures that rest on a tie, of which the checker is asked ab
 @dataclass(frozen=True)
 class Effort:
     instances: int
-    least: int  # instances, short of which the steps in all may be overspent eightfold
-    steps: int
-    steps_each: int
+    steps: int  # in all
+    steps_each: int  # for an instance with a law or an integral; finite sums may take them all
     smooth: int  # percent of the laws
     longest: int = MAX_LENGTH  # pmv
 
 
-PRECISE = Effort(30, 5, 100_000, 400_000, smooth=0, longest=12)
-FUZZ = Effort(100, 20, 200_000, 200_000, smooth=4)
-THOROUGH_PRECISE = Effort(150, 20, 5_000_000, 3_000_000, smooth=15)
-THOROUGH_FUZZ = Effort(1000, 100, 5_000_000, 500_000, smooth=20)
+PRECISE = Effort(30, 80_000, 20_000, smooth=0, longest=12)
+FUZZ = Effort(100, 150_000, 15_000, smooth=4)
+THOROUGH_PRECISE = Effort(150, 4_000_000, 1_000_000, smooth=15)
+THOROUGH_FUZZ = Effort(1000, 4_000_000, 200_000, smooth=20)
+ROUNDS = 4
+FEW = 3  # with fewer instances than this, a layer tries again with more effort
 
 
 def precise(claim: Claim, options: Options) -> Evidence:
-    effort = THOROUGH_PRECISE if options.thorough else PRECISE
-    trial = _Trial(claim, Mpmath, options.digits, effort)
     roll = random.Random(f"{options.seed} {claim.id}").randrange
-    with suppress(_Enough):
-        trial.try_recorded_witness()
-        for _ in range(10 * effort.instances if claim.domain.kinds else 1):
-            if (
-                trial.attempt(trial.recipe.draw(Dice(roll, smooth=effort.smooth, longest=effort.longest)))
-                is False
-            ):
-                break
-    return trial.evidence()
+
+    def search(trial: _Trial) -> None:
+        for _ in range(4 * trial.effort.instances if claim.domain.kinds else 1):
+            dice = Dice(roll, smooth=trial.effort.smooth, longest=trial.effort.longest)
+            if trial.attempt(trial.recipe.draw(dice)) is False:
+                return
+
+    return _Trial(claim, Mpmath, options.digits, THOROUGH_PRECISE if options.thorough else PRECISE).run(
+        search
+    )
 
 
 def fuzz(claim: Claim, options: Options) -> Evidence:
     if not claim.domain.kinds:
         return Evidence("skipped", "the claim has no variables")
+
+    def search(trial: _Trial) -> None:
+        @hypothesis.seed(f"{options.seed} {claim.id} {trial.effort}")
+        @hypothesis.settings(
+            hypothesis.settings.get_profile("default"),
+            max_examples=2 * trial.effort.instances + 50,  # some rolls give no instance, or one already seen
+            database=None,
+            deadline=None,
+            phases=[hypothesis.Phase.generate, hypothesis.Phase.shrink],
+            suppress_health_check=list(hypothesis.HealthCheck),
+            verbosity=hypothesis.Verbosity.quiet,
+            report_multiple_bugs=False,
+        )
+        @hypothesis.given(rolled(lambda dice: [trial.recipe.draw(dice)], smooth=trial.effort.smooth))
+        def never_fails(drawn: list[Values | None]) -> None:
+            if trial.attempt(*drawn) is False:
+                raise _Found
+
+        # Hypothesis calls a search flaky if it is ended while an earlier example is being replayed.
+        with suppress(_Found, hypothesis.errors.Flaky), _no_files_left():
+            never_fails()
+
     effort = THOROUGH_FUZZ if options.thorough else FUZZ
     if options.examples:
-        effort = replace(effort, instances=options.examples, steps=options.examples * effort.steps_each // 4)
-    trial = _Trial(claim, Arb, FUZZ_DIGITS, effort)
-
-    @hypothesis.seed(f"{options.seed} {claim.id}")
-    @hypothesis.settings(
-        hypothesis.settings.get_profile("default"),
-        max_examples=3 * effort.instances,  # some rolls give no instance, or one already seen
-        database=None,
-        deadline=None,
-        phases=[hypothesis.Phase.generate, hypothesis.Phase.shrink],
-        suppress_health_check=list(hypothesis.HealthCheck),
-        verbosity=hypothesis.Verbosity.quiet,
-        report_multiple_bugs=False,
-    )
-    @hypothesis.given(rolled(lambda dice: [trial.recipe.draw(dice)], smooth=effort.smooth))
-    def search(drawn: list[Values | None]) -> None:
-        if trial.attempt(*drawn) is False:
-            raise _Found
-
-    # Hypothesis calls a search flaky if it is ended while an earlier example is being replayed.
-    with suppress(_Enough, _Found, hypothesis.errors.Flaky), _no_files_left():
-        trial.try_recorded_witness()
-        search()
-    return trial.evidence()
+        effort = replace(
+            effort, instances=options.examples, steps=(options.examples + 10) * effort.steps_each
+        )
+    return _Trial(claim, Arb, FUZZ_DIGITS, effort).run(search)
 
 
 class _Found(Exception):
@@ -124,29 +129,51 @@ class _Trial:
     inconclusive: int = 0
     close_calls: int = 0
     steps: int = 0
+    cut_short: bool = False
     reason: str = ""
     agreed: int | None = None
     margin: mpmath.mpf | None = None
     failure: Witness | None = None
 
-    def __post_init__(self) -> None:
-        self.recipe = Recipe(self.claim, steps_per_check=self.effort.steps_each // 16)
+    @cached_property
+    def integrates(self) -> bool:
+        return self.claim.statement.has(Law, integral)
 
-    def try_recorded_witness(self) -> None:
+    def run(self, search: Callable[["_Trial"], None]) -> Evidence:
+        """Instances that are too long get more steps. Hypotheses that no step law meets get smooth ones."""
         values = recorded_witness(self.claim)
-        if values is not None and is_of_its_kinds(self.claim, values):
-            self.examine(values, recorded=True)
-            if self.failure is not None:
-                raise _Enough
+        with suppress(_Enough):
+            if values is not None and is_of_its_kinds(self.claim, values):
+                self.examine(values, recorded=True)
+        for _ in range(ROUNDS):
+            if self.failure is not None or self.held >= min(
+                FEW if self.claim.domain.kinds else 1, self.effort.instances
+            ):
+                break
+            self.recipe, self.steps = Recipe(self.claim, steps_per_check=self.effort.steps_each), 0
+            self.cut_short = False
+            with suppress(_Enough):
+                search(self)
+            effort = self.effort
+            if self.cut_short or self.recipe.cut_short:
+                self.effort = Effort(
+                    FEW, 6 * effort.steps, 6 * effort.steps_each, effort.smooth, effort.longest
+                )
+            elif Kind.LAW in self.claim.domain.kinds.values() and effort.smooth < 100:
+                self.effort = replace(effort, smooth=100)
+            else:
+                break
+            self.seen = {key: held for key, held in self.seen.items() if held}
+        return self.evidence()
 
     def attempt(self, values: Values | None) -> bool | None:
         """Whether the statement holds at one more instance. None if there is none, or it cannot be told."""
-        effort, shrinking = self.effort, self.failure is not None
         key = None if values is None else tuple(values.values())
         if key in self.seen:
             return self.seen[key]
-        allowed = effort.steps * (2 if shrinking else 1 if self.held >= effort.least else 8)
-        if self.held >= effort.instances or self.steps + self.recipe.steps > allowed:
+        allowed = self.effort.steps * (1 if self.failure is None else 3)
+        if self.held >= self.effort.instances or self.steps + self.recipe.steps > allowed:
+            self.cut_short |= bool(self.held)
             raise _Enough
         if values is None:
             return None
@@ -166,7 +193,7 @@ class _Trial:
             return False
         if recorded or (found.truth is Truth.NEARLY_FALSE and self.close_calls < CLOSE_CALLS):
             self.close_calls += 1
-            witness = certify_witness(self.claim, values, self.claim.steps if recorded else ())
+            witness = certify_witness(self.claim, values)
             if witness.certificate:
                 self.reason, self.failure = "", witness
                 raise _Enough
@@ -178,12 +205,10 @@ class _Trial:
         return None
 
     def _judge(self, conditions: Any, values: Values) -> Judgement:
-        """A law may need a long quadrature. That is allowed only while shorter instances are scarce."""
-        steps = self.effort.steps_each * (1 if values else 10)
-        if any(isinstance(value, Law) for value in values.values()):
-            steps //= 2 ** max(0, min(4, 4 + self.held - self.inconclusive))
+        steps = self.effort.steps_each if self.integrates else 2 * self.effort.steps
         found = judge(conditions, values, digits=self.digits, backend=self.backend, steps=steps)
-        self.steps += found.steps
+        self.steps += found.steps if self.integrates else min(found.steps, self.effort.steps // 8)
+        self.cut_short |= found.steps >= steps
         return found
 
     def _note_pass(self, found: Judgement) -> None:

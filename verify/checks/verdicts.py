@@ -6,16 +6,16 @@ from functools import partial
 
 from theorems.claim import Claim, Verdict
 from theorems.deadline import OutOfTime, within
-from verify.checker import refute, replay
+from verify.checker import replay
 from verify.checks import numerical
 from verify.checks.results import LAYERS, ClaimResult, Evidence, Options, Witness
-from verify.checks.witnesses import CHECKER, certify_witness, recorded_witness
+from verify.checks.witnesses import CHECKER, certify_witness, recorded_witness, refutation
 
 
 def symbolic(claim: Claim, _: Options) -> Evidence:
     """Replay the steps. They derive the statement or, if the claim records a witness, its failure."""
     if (values := recorded_witness(claim)) is not None:
-        if (found := refute(claim, values, claim.steps)).proved:
+        if (found := refutation(claim, tuple(values.items()))).proved:
             return Evidence("failed", cited=found.cited, witness=Witness(values, (), CHECKER, found.cited))
         return Evidence("skipped", f"the checker does not confirm the witness\n{found.failure}")
     if (found := replay(claim)).proved:

@@ -2,24 +2,26 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 import sympy as sp
 
 from numeric.balls import holds
 from numeric.precise import Arb, Comparison, Truth, judge
-from theorems.claim import Claim, Step
+from theorems.claim import Claim
 from theorems.deadline import OutOfTime, within
 from theorems.errors import InputError
 from theorems.vocabulary.built import FromFormula
 from theorems.vocabulary.kinds import Kind
 from theorems.vocabulary.node import Law, exact, substitute
-from verify.checker import refute
+from verify.checker import Replay, refute
 from verify.checker.citing import name_of
 from verify.checks.results import Witness
 
 BALLS, CHECKER = "exact and ball arithmetic", "the proof checker"
-SECONDS = 20  # for each way of certifying that has no bound on its steps
+STEPS = 400_000
+SECONDS = 30  # for each way of certifying that has no bound on its steps
 
 
 def recorded_witness(claim: Claim) -> dict[Any, sp.Basic] | None:
@@ -55,24 +57,30 @@ def is_of_its_kinds(claim: Claim, values: Mapping[Any, sp.Basic]) -> bool:
     return len({len(values[p]) for p in kinds if kinds[p] is Kind.PMV}) <= 1
 
 
-def certify_witness(claim: Claim, values: Mapping[Any, sp.Basic], steps: Sequence[Step] = ()) -> Witness:
+def certify_witness(claim: Claim, values: Mapping[Any, sp.Basic]) -> Witness:
     """The witness, with a certificate if its hypotheses and the statement's failure are both certain.
 
-    `steps` help the proof checker, which is asked if arithmetic cannot tell.
+    The proof checker is asked if arithmetic cannot tell.
     """
-    found = judge(claim.statement, values, backend=Arb)
+    found = judge(claim.statement, values, backend=Arb, steps=STEPS)
     failing = failures(found.comparisons)
     if found.certain and found.truth is Truth.TRUE:
         return Witness(values)
     # A law given by a formula may be no law at all, which only the checker can tell.
     if is_of_its_kinds(claim, values) and not sp.Tuple(claim.statement, *values.values()).has(FromFormula):
-        conditions = [*claim.hypotheses, sp.Not(claim.statement, evaluate=False)]
-        if all(_is_certain(condition, values) for condition in conditions):
+        failed = found.certain or _is_certain(sp.Not(claim.statement, evaluate=False), values)
+        if failed and all(_is_certain(hypothesis, values) for hypothesis in claim.hypotheses):
             return Witness(values, failing, BALLS)
     with suppress(OutOfTime):
-        if (replay := within(SECONDS, lambda: refute(claim, dict(values), steps))).proved:
+        if (replay := within(SECONDS, lambda: refutation(claim, tuple(values.items())))).proved:
             return Witness(values, failing, CHECKER, replay.cited)
     return Witness(values, failing)
+
+
+@lru_cache(maxsize=16)
+def refutation(claim: Claim, values: tuple[tuple[Any, sp.Basic], ...]) -> Replay:
+    """The claim's steps serve its own witness, which each layer may ask about."""
+    return refute(claim, dict(values), claim.steps if dict(values) == recorded_witness(claim) else ())
 
 
 def failures(comparisons: Sequence[Comparison]) -> tuple[Comparison, ...]:
@@ -81,7 +89,7 @@ def failures(comparisons: Sequence[Comparison]) -> tuple[Comparison, ...]:
 
 def _is_certain(condition: sp.Basic, values: Mapping[Any, sp.Basic]) -> bool:
     """By closed steps in Arb if they suffice, and else by Arb's rigorous quadrature."""
-    found = judge(condition, values, backend=Arb)
+    found = judge(condition, values, backend=Arb, steps=STEPS)
     if found.certain or found.truth is Truth.FALSE:
         return found.truth is Truth.TRUE
     with suppress(OutOfTime, InputError):

@@ -1,14 +1,14 @@
 """Values for a claim's undefined functions: step functions, tables and low polynomials."""
 
 from collections.abc import Callable, Sequence
-from itertools import pairwise
+from functools import partial
+from itertools import count, pairwise
 
 import sympy as sp
 from sympy import Expr, oo
 
+from theorems.vocabulary import coordinate
 from verify.instances.dice import Dice
-
-ARGUMENTS = sp.symbols("s t u v w z")
 
 
 def steps(x: sp.Symbol, breaks: Sequence[Expr], levels: Sequence[Expr]) -> Expr:
@@ -30,20 +30,32 @@ def breaks_for(dice: Dice) -> list[Expr]:
     )
 
 
-def function(dice: Dice, arity: int) -> sp.Lambda:
-    arguments = ARGUMENTS[:arity]
-    if dice.chance(15):
-        x = dice.pick(arguments)
+def function(dice: Dice, dimensions: Sequence[int]) -> sp.Lambda:
+    """A function of numbers or of points, whose dimensions are given."""
+    arguments = tuple(
+        sp.symbols("s t u")[: len(dimensions)] if len(dimensions) < 4 else sp.symbols(f"s:{len(dimensions)}")
+    )
+    axes = [
+        x if n == 1 else coordinate(x, k)
+        for x, n in zip(arguments, dimensions, strict=True)
+        for k in range(n)
+    ]
+    if dice.chance(12):
+        x = dice.pick(axes)
         return sp.Lambda(arguments, dice.pick([x, x**2, abs(x)]) * dice.positive() + dice.roll(3))
-    breaks, signed = breaks_for(dice), dice.chance(40)
+    breaks = breaks_for(dice)[: {1: None, 2: 3}.get(len(axes), 1)]
     dice.marks.extend(breaks)
+    labels = map(sp.Integer, count())
+    next_level = dice.pick([partial(level, dice), partial(level, dice, signed=True), labels.__next__])
 
-    def table(free: Sequence[sp.Symbol]) -> Expr:
-        if not free:
-            return level(dice, signed=signed)
-        return steps(free[0], breaks, [table(free[1:]) for _ in range(len(breaks) + 1)])
+    def table(free: Sequence[Expr]) -> Expr:
+        return (
+            steps(free[0], breaks, [table(free[1:]) for _ in range(len(breaks) + 1)])
+            if free
+            else next_level()
+        )
 
-    return sp.Lambda(arguments, table(arguments))
+    return sp.Lambda(arguments, table(axes))
 
 
 def level(dice: Dice, *, signed: bool = False) -> Expr:
@@ -61,4 +73,5 @@ def fitted(
             return None
         levels.append(found)
     dice.marks.extend(breaks)
-    return sp.Lambda(ARGUMENTS[0], steps(ARGUMENTS[0], breaks, levels))
+    s = sp.Symbol("s")
+    return sp.Lambda(s, steps(s, breaks, levels))

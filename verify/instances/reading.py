@@ -30,6 +30,17 @@ def dimensions(whole: sp.Basic) -> tuple[set[sp.Symbol], dict[sp.Symbol, sp.Expr
     return counts, points
 
 
+def signatures(whole: sp.Basic, points: dict[sp.Symbol, sp.Expr]) -> dict[Any, tuple[sp.Expr, ...]]:
+    """The dimension of each argument of each undefined function."""
+    drawn = {
+        e.variable: e.law.dimension
+        for e in whole.atoms(v.expected, v.almost_surely)
+        if isinstance(e.law, Law)
+    }
+    calls = sp.ordered(whole.atoms(AppliedUndef))
+    return {call.func: tuple(drawn.get(x, points.get(x, sp.S.One)) for x in call.args) for call in calls}
+
+
 def wishes(statement: Boolean) -> Iterator[tuple[Boolean, ...]]:
     """Conditions under which the statement is put to a test: its premises, and ties where it allows none."""
     for part in sp.ordered(sp.And.make_args(statement)):

@@ -6,20 +6,20 @@ from typing import Any
 
 import sympy as sp
 from sympy import Expr, oo
-from sympy.core.function import AppliedUndef
 from sympy.logic.boolalg import Boolean
 
 from numeric.precise import Arb, Piece, feasible, judge, number, variables_of
 from theorems import vocabulary as v
 from theorems.claim import Claim
 from theorems.vocabulary.kinds import Kind
-from theorems.vocabulary.node import substitute
+from theorems.vocabulary.node import Law, substitute
 from verify.instances import functions, laws, reading
 from verify.instances.dice import Dice, blend
 from verify.instances.reading import HI, LEVEL, LO, POSITION
 
 Values = dict[Any, sp.Basic]
 TRIES = 8
+DRAW_STEPS = 40  # about what drawing a number costs, in steps of evaluation
 DIGITS = 15  # of the checks made while drawing
 LENGTH = sp.Dummy("N")  # that the pmvs share
 
@@ -32,14 +32,18 @@ class Recipe:
 
     def __init__(self, claim: Claim, *, steps_per_check: int = 20_000) -> None:
         self.kinds, self.steps_per_check, self.steps = claim.domain.kinds, steps_per_check, 0
+        self.cut_short = False  # whether a check has run out of steps
         whole = sp.Tuple(claim.statement, *claim.hypotheses)
         self.counts, self.points = reading.dimensions(whole)
-        self.arity = {call.func: len(call.args) for call in whole.atoms(AppliedUndef)}
+        self.signatures = reading.signatures(whole, self.points)
+        self.named_laws = [
+            pair for tie in sp.ordered(whole.atoms(v.same)) for pair in (tie.args, tie.args[::-1])
+        ]
         self.lengths = {v.size(p): LENGTH for p, kind in self.kinds.items() if kind is Kind.PMV}
         self.hypotheses = self._read(claim.hypotheses)
         self.wishes = list(map(self._read, reading.wishes(claim.statement)))
         self.failure = sp.Not(claim.statement, evaluate=False)
-        self.last = {order: self._ordered(order) for order in (_OBJECTS_FIRST, _NUMBERS_FIRST)}
+        self.orders = {order: self._ordered(order) for order in (_OBJECTS_FIRST, _NUMBERS_FIRST)}
         self.two_ways = any(h.has(v.almost_surely, sp.Eq) for h in claim.hypotheses)
 
     def _read(self, conditions: Sequence[Boolean]) -> list[Boolean]:
@@ -52,7 +56,7 @@ class Recipe:
 
     def draw(self, dice: Dice) -> Values | None:
         """Values that meet the hypotheses to `DIGITS` digits, or None if these rolls do not lead to any."""
-        order = self.last[_NUMBERS_FIRST if self.two_ways and dice.roll(2) else _OBJECTS_FIRST]
+        order = self.orders[_NUMBERS_FIRST if self.two_ways and dice.roll(2) else _OBJECTS_FIRST]
         wished = list(dice.pick(self.wishes)) if self.wishes and dice.chance(35) else []
         if order and self.kinds.get(order[-1]) is Kind.REAL and dice.chance(10):
             wished = [self.failure]
@@ -84,6 +88,7 @@ class _Draft:
         values, steps = self.values | (more or {}), self.recipe.steps_per_check
         found = judge(conditions, values, digits=DIGITS, backend=Arb, steps=steps)
         self.recipe.steps += found.steps
+        self.recipe.cut_short |= found.steps >= steps
         return found.truth > 0
 
     def settle(self, variable: Any, conditions: list[Boolean], tries: int) -> bool:
@@ -91,10 +96,14 @@ class _Draft:
         if self.recipe.kinds.get(variable) in (Kind.LAW, Kind.PMV):
             for equation in (c for c in conditions if isinstance(c, sp.Eq)):
                 draw = partial(self._balanced, variable, equation, draw)
-        for _ in range(tries):
-            if (value := draw()) is not None and self.meets(conditions, {variable: value}):
+        refused: list[Any] = []
+        while len(refused) < tries and len(set(refused)) + 2 > len(refused):  # dice may be stuck on 0
+            value = draw()
+            self.recipe.steps += DRAW_STEPS * (10 if isinstance(value, Law | sp.Lambda) else 1)
+            if value is not None and value not in refused and self.meets(conditions, {variable: value}):
                 self.values[variable] = value
                 return True
+            refused.append(value)
         return False
 
     def _drawer(self, variable: Any, conditions: list[Boolean]) -> Callable[[], Any]:
@@ -149,7 +158,8 @@ class _Draft:
         return sp.Tuple(*(entries() for _ in range(dice.length(1, 8)))) if rows else entries()
 
     def _real(self, x: sp.Symbol, conditions: list[Boolean]) -> Callable[[], Any]:
-        pieces = feasible(conditions, x, self.values) if conditions else [Piece(-oo, oo)]
+        ranges = [c for c in conditions if not isinstance(c, v.finite)]  # which are long, and seldom bind
+        pieces = feasible(ranges, x, self.values, steps=5_000) if ranges else [Piece(-oo, oo)]
         roots = [root for c in conditions if isinstance(c, sp.Eq) for root in reading.solutions(c, x)]
         earlier = [value for value in self.values.values() if value.is_Rational]
 
@@ -192,39 +202,47 @@ class _Draft:
         return None
 
     def _law(self, variable: Any, conditions: list[Boolean]) -> Callable[[], Any]:
-        dimension = self._count(variable.dimension)
+        """Sometimes it is a law that the statement says it may equal."""
+        dice, dimension = self.dice, self._count(variable.dimension)
+        windows = [self._window(variable, conditions, axis, dimension) for axis in range(dimension)]
+        named = [
+            law
+            for x, law in self.recipe.named_laws
+            if x == variable and variables_of(law) <= self.values.keys()
+        ]
 
-        def window(axis: int) -> laws.Window:
-            limits = [reading.along_axis(c, variable, axis, dimension) for c in conditions]
-            pieces = (
-                feasible([c for c in limits if c is not None], POSITION, self.values)
-                if any(c is not None for c in limits)
-                else []
-            )
-            if not pieces or (pieces[0].lo, pieces[-1].hi) == (-oo, oo) or pieces[0].lo == pieces[-1].hi:
-                return None
-            lo, hi = pieces[0].lo, pieces[-1].hi
-            return (
-                (hi - self.dice.positive(), hi)
-                if lo == -oo
-                else (lo, lo + self.dice.positive() if hi == oo else hi)
-            )
+        def resembles(other: Any) -> bool:
+            law = self.values[other]
+            is_law = self.recipe.kinds.get(other) is Kind.LAW and law.binding is None
+            return is_law and law.dimension == dimension and (variable.has_atoms or not law.has_atoms)
 
-        like = self._earlier(
-            lambda other: (
-                self.recipe.kinds.get(other) is Kind.LAW
-                and self.values[other].dimension == dimension
-                and (variable.has_atoms or not self.values[other].has_atoms)
-            )
-        )
-        windows = list(map(window, range(dimension)))
-        return partial(
-            laws.law, self.dice, atoms=variable.has_atoms, dimension=dimension, like=like, windows=windows
+        def draw() -> Any:
+            if named and dice.chance(10):
+                law = substitute(dice.pick(named), self.values)
+                return law if variable.has_atoms or not law.has_atoms else None
+            like = self._earlier(resembles)
+            return laws.law(dice, atoms=variable.has_atoms, dimension=dimension, like=like, windows=windows)
+
+        return draw
+
+    def _window(self, variable: Any, conditions: list[Boolean], axis: int, dimension: int) -> laws.Window:
+        """The range to which the conditions confine one coordinate of a law's draws."""
+        limits = [
+            c
+            for whole in conditions
+            if (c := reading.along_axis(whole, variable, axis, dimension)) is not None
+        ]
+        pieces = feasible(limits, POSITION, self.values) if limits else []
+        lo, hi = (pieces[0].lo, pieces[-1].hi) if pieces else (-oo, oo)
+        if lo == hi or (lo, hi) == (-oo, oo):
+            return None
+        return (hi - self.dice.positive() if lo == -oo else lo), (
+            lo + self.dice.positive() if hi == oo else hi
         )
 
     def _function(self, f: Any, conditions: list[Boolean]) -> Callable[[], Any]:
-        dice, arity = self.dice, self.recipe.arity[f]
-        local = [reading.on_one_step(c, f) for c in conditions] if arity == 1 else []
+        dice, dimensions = self.dice, list(map(self._count, self.recipe.signatures[f]))
+        local = [reading.on_one_step(c, f) for c in conditions] if dimensions == [1] else []
         local = [c for c in local if c is not None]
 
         def choose(lo: Expr, hi: Expr) -> Expr | None:
@@ -236,7 +254,7 @@ class _Draft:
             return dice.real_in(pieces) if pieces else None
 
         def draw() -> Any:
-            free = functions.function(dice, arity)
+            free = functions.function(dice, dimensions)
             if not local or self.meets(conditions, {f: free}):
                 return free
             return functions.fitted(dice, sorted(set(dice.marks)) or functions.breaks_for(dice), choose)
