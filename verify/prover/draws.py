@@ -1,7 +1,8 @@
 """Points at which to try a statement: plain ones first, then extremes, ties and the edges of the domain."""
 
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache
+from itertools import cycle, islice
 from random import Random
 from typing import Any
 
@@ -12,11 +13,15 @@ from sympy.logic.boolalg import Boolean
 
 from theorems.search.proof.algebra import zeros
 from theorems.search.proof.goal import Goal
+from theorems.vocabulary.core import size
 from theorems.vocabulary.kinds import Kind
+from theorems.vocabulary.node import Node, substitute
 from verify.prover.landscape import Landscape, Point
 
 PLAIN = [fmpq(p, q) for p, q in ((0, 1), (1, 1), (2, 1), (1, 2), (-1, 1), (3, 1), (1, 3), (-2, 1), (3, 4))]
 REPAIRS = 24
+SHORT = (2, 3, 2, 4, 3, 5, 2, 3, 7)
+LONG = (10, 16, 32, 64, 128, 256, 512, 1024, 2048, 5000, 10_000, 25_000, 100_000)
 
 
 class Draws:
@@ -25,6 +30,41 @@ class Draws:
     def __init__(self, land: Landscape, random: Random) -> None:
         self.land, self.random, self.reach = land, random, 0
         self.numbers = land.goal.variables(Kind.REAL, Kind.INTEGER)
+
+    @cached_property
+    def lengths(self) -> tuple[int, ...]:
+        """The lengths of vectors to draw in turn: short ones, or the least that the hypotheses allow."""
+        bounds = [
+            h
+            for h in self.land.goal.given
+            if h.has(size)
+            and h.free_symbols <= {n.vector for n in h.atoms(size)}
+            and h.atoms(Node) == h.atoms(size)
+        ]
+
+        def allowed(n: int) -> bool:
+            return all(
+                substitute(h, dict.fromkeys(h.atoms(size), sp.Integer(n))) is not sp.false for h in bounds
+            )
+
+        if not bounds or all(map(allowed, SHORT)):
+            return SHORT
+        return tuple(islice(filter(allowed, sorted({*range(2, 12), *self.named_lengths, *LONG})), 4)) or SHORT
+
+    @property
+    def named_lengths(self) -> set[int]:
+        """The lengths that the goal's own numbers, or their reciprocals, suggest."""
+        sizes = (
+            int(n.floor()) for number in self.land.numbers if number for n in (abs(number), 1 / abs(number))
+        )
+        return {n + more for n in sizes if 6 < n < LONG[-1] for more in (0, 1)}
+
+    def some(self, reaches: Iterable[int], lengths: Sequence[int] = ()) -> Iterator[Point]:
+        """One try for each reach."""
+        for reach, length in zip(reaches, cycle(lengths or self.lengths)):
+            self.reach = reach
+            if (point := self.point(length)) is not None:
+                yield point
 
     def point(self, length: int) -> Point | None:
         """A point at which the hypotheses hold, if one is found. Its vectors have this length."""
@@ -136,10 +176,7 @@ def inhabited(goal: Goal) -> bool:
     """Whether a few draws find a point at which all the hypotheses hold."""
     if goal.variables(Kind.LAW, Kind.BODY):
         return False
-    draws = Draws(Landscape(goal), Random(0))
-    return any(
-        draws.point(2 + turn % 3) is not None for turn, draws.reach in enumerate((0, 0, 0, 1, 1, 3, 3, 9))
-    )
+    return any(True for _ in Draws(Landscape(goal), Random(0)).some((0, 0, 0, 1, 1, 3, 3, 9)))
 
 
 def normalised(weights: Sequence[fmpq]) -> tuple[fmpq, ...]:

@@ -10,7 +10,6 @@ import sympy as sp
 
 from numeric.balls import holds
 from numeric.validity import doubts_about
-from theorems.deadline import OutOfTime, within
 from theorems.errors import InputError
 from theorems.search.proof.algebra import landmarks, zeros
 from theorems.search.proof.goal import Goal
@@ -20,15 +19,13 @@ from theorems.vocabulary.kinds import Kind
 from theorems.vocabulary.node import substitute
 from verify.checker import refute
 from verify.prover.descent import descend, polished
-from verify.prover.draws import Draws, relations
+from verify.prover.draws import LONG, Draws, relations
 from verify.prover.landscape import Landscape, Point, as_sympy, length_of
 from verify.prover.models import proposals
 from verify.prover.rounding import roundings, simplest
 
 Witness = dict[sp.Symbol, sp.Basic]
 
-SHORT = (2, 3, 2, 4, 3, 5, 2, 3, 7)  # the lengths of vectors, in turn
-LONG = (10, 16, 32, 64, 128, 256, 512, 1024, 2048, 5000, 10_000, 25_000, 100_000)
 MOST_TIES = 3  # points of equality handed to the checker
 
 
@@ -80,10 +77,7 @@ class Hunt:
 
     def lengthen(self) -> Witness | None:
         """Long vectors, the lengths that the statement names among them."""
-        named = [
-            int(n.floor()) for number in self.land.numbers if number for n in (abs(number), 1 / abs(number))
-        ]
-        lengths = {*LONG[3:], *(n + more for n in named if 6 < n < LONG[-1] for more in (0, 1))}
+        lengths = {*LONG[3:], *self.draws.named_lengths}
         return self._first(chain(self._even(sorted(lengths)), self._long(sorted(lengths))))
 
     def persist(self) -> Witness | None:
@@ -111,11 +105,8 @@ class Hunt:
                     yield (hunt := self._pinned(x, mark))
                     yield from hunt._tight(depth - 1) if depth > 1 else ()
 
-    def _drawn(self, reach: int, count: int, lengths: tuple[int, ...] = SHORT) -> Iterator[Point]:
-        for turn in range(count):
-            self.draws.reach = reach
-            if (point := self.draws.point(lengths[turn % len(lengths)])) is not None:
-                yield point
+    def _drawn(self, reach: int, count: int, lengths: tuple[int, ...] = ()) -> Iterator[Point]:
+        return self.draws.some([reach] * count, lengths)
 
     def _even(self, lengths: Iterable[int]) -> Iterator[Point]:
         return map(self.draws.even, lengths if self.land.has_vectors and not self.land.is_nested else ())
@@ -137,13 +128,8 @@ class Hunt:
 
     def _first(self, points: Iterable[Point]) -> Witness | None:
         for point in points:
-            if (key := tuple(self.land.values(point))) in self.seen or self.land.broken(point) is not None:
-                continue
-            with suppress(OutOfTime):
-                judge = partial(self._judged, point)
-                if (
-                    witness := within(5, judge) if self.land.has_laws or self.land.is_costly else judge()
-                ) is not None:
+            if (key := tuple(self.land.values(point))) not in self.seen and self.land.broken(point) is None:
+                if (witness := self._judged(point)) is not None:
                     return witness
                 self.seen[key] = point
         return None
@@ -152,8 +138,11 @@ class Hunt:
         precision = self.land.precision * (1 if self.land.is_costly or len(self.seen) > 8 else 32)
         truth = self.land.truth(point, precision)
         if truth is False:
+            enough = next(
+                bits for bits in (64, precision) if self.land.fails(point, bits) or bits == precision
+            )
             return self._certified(
-                simplest(self.land, point, partial(self.land.fails, precision=precision)), precision
+                simplest(self.land, point, partial(self.land.fails, precision=enough)), precision
             )
         level = truth is None and self.land.is_level(point)
         if level and not isinstance(self.land.goal.statement, sp.Eq | sp.Le | sp.Ge):

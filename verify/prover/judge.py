@@ -16,17 +16,16 @@ from theorems.search.proof.tactics import TACTICS
 from theorems.vocabulary.core import entry, size
 from theorems.vocabulary.kinds import Kind
 from theorems.vocabulary.node import rebuild, substitute
-from verify.checker import replay
+from verify.checker import context_of, replay
 from verify.checker.powers import log_abs
 from verify.checker.world import Split, Unproved
 from verify.prover.descent import descend
 from verify.prover.draws import Draws
 from verify.prover.landscape import Landscape, Point, as_sympy
-from verify.prover.setting import setting
 
 MOST_DEPTH = 6
 PLAIN = 16
-REACHES = (0,) * PLAIN + (1,) * 30 + (3,) * 20
+REACHES = (1,) * 30 + (3,) * 20
 
 
 def searches(goal: Goal) -> list[Callable[[], Claim | None]]:
@@ -52,10 +51,12 @@ class Judge:
     def doubts(self, goal: Goal) -> bool:
         if goal.key not in self.doubted:
             self.doubted[goal.key] = False
-            if not goal.variables(Kind.LAW, Kind.BODY) and not (land := Landscape(goal)).is_costly:
-                points = self._sample(land)
-                self.doubted[goal.key] = any(land.truth(point, 128) is False for point in points) or (
-                    goal.is_strict and any(land.truth(p) is None and land.is_level(p) for p in points[:PLAIN])
+            if not goal.variables(Kind.LAW, Kind.BODY):
+                land = Landscape(goal)
+                points, bits = (self._sample(land)[::12], 32) if land.is_costly else (self._sample(land), 128)
+                ties = points[:PLAIN] if goal.is_strict and not land.is_costly else []
+                self.doubted[goal.key] = any(land.truth(point, bits) is False for point in points) or any(
+                    land.truth(point) is None and land.is_level(point) for point in ties
                 )
         return self.doubted[goal.key]
 
@@ -71,7 +72,7 @@ class Judge:
 
     def normal(self, goal: Goal, term: sp.Expr) -> sp.Expr:
         with suppress(Unproved, Split):
-            context = setting(goal)
+            context = context_of(goal)
             return _plain_logs(context.normal(context.prepare(term)).expr(), self._typical(goal))
         return term
 
@@ -85,12 +86,11 @@ class Judge:
     def _sample(self, land: Landscape) -> list[Point]:
         """Points of the domain, which the goals with the same hypotheses share."""
         if (key := land.goal.key[1:]) not in self.samples:
-            draws, points = Draws(land, Random(0)), []
-            for turn, draws.reach in enumerate(REACHES if land.variables else (0,)):
-                points += filter(lambda point: point is not None, [draws.point(2 + turn % 4)])
-                if turn > PLAIN + 4 and not points:
-                    break
-            self.samples[key] = points
+            draws = Draws(land, Random(0))
+            points = list(draws.some([0] * (PLAIN if land.variables else 1)))
+            self.samples[key] = points + list(
+                draws.some(REACHES[:: 1 if points else 8] if land.variables else ())
+            )
         return self.samples[key]
 
     def _typical(self, goal: Goal) -> dict[sp.Symbol, sp.Basic]:

@@ -1,5 +1,7 @@
 """A goal as a function of its variables: where its hypotheses hold, and by how much its statement does."""
 
+import time
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
@@ -9,12 +11,14 @@ from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
 from numeric.balls import compile_ball
+from theorems.deadline import OutOfTime, within
 from theorems.search.proof.goal import Goal
 from theorems.vocabulary.core import summed
 from theorems.vocabulary.kinds import Kind
 from theorems.vocabulary.node import Law, unfold
 
 Point = dict[sp.Symbol, Any]  # rationals as `fmpq`, and vectors as tuples of them
+POINT_SECONDS = 1.0
 AGREEMENT = 170  # bits, which is 50 digits
 
 
@@ -44,7 +48,9 @@ class Landscape:
         )
 
     def truth(self, point: Point, precision: int | None = None) -> bool | None:
-        return self._statement.holds(self.values(point), max_prec=precision or self.precision)
+        return self._in_time(
+            lambda: self._statement.holds(self.values(point), max_prec=precision or self.precision), None
+        )
 
     def fails(self, point: Point, precision: int | None = None) -> bool:
         """Whether the point is certainly a counterexample."""
@@ -52,7 +58,8 @@ class Landscape:
 
     def margin(self, point: Point, *, relative: bool, precision: int = 128) -> arb:
         """How safely the statement holds; below 0 where it fails. NaN if that is not known."""
-        return compile_ball(self._margins[relative], self.variables)(self.values(point), precision)
+        compiled = compile_ball(self._margins[relative], self.variables)
+        return self._in_time(lambda: compiled(self.values(point), precision), arb.nan())
 
     def is_level(self, point: Point) -> bool:
         """Whether the two sides agree to 50 digits, or to 50 places where they vanish."""
@@ -63,6 +70,18 @@ class Landscape:
         """The formula's value at the point, rounded to a rational."""
         value = compile_ball(formula, self.variables).evaluate(self.values(point), self.precision)
         return value if isinstance(value, fmpq) else middle(value) if isinstance(value, arb) else None
+
+    def _in_time(self, work: Callable[[], Any], unknown: Any) -> Any:
+        """One hard integral or long series must not use up the time for all points."""
+        if not (self.has_laws or self.is_costly):
+            return work()
+        start = time.monotonic()
+        try:
+            return within(POINT_SECONDS, work)
+        except OutOfTime:
+            if time.monotonic() - start < POINT_SECONDS:
+                raise  # an outer limit
+            return unknown
 
     @cached_property
     def is_nested(self) -> bool:

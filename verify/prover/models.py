@@ -9,10 +9,10 @@ from flint import fmpq
 from theorems.search.proof.goal import Goal
 from theorems.vocabulary.kinds import Kind
 from theorems.vocabulary.node import substitute
+from verify.checker import context_of
 from verify.checker.formulas import EFFORT, all_of
 from verify.prover.draws import normalised
 from verify.prover.landscape import Point
-from verify.prover.setting import setting
 
 
 def proposals(goal: Goal, length: int, digits: int) -> Iterator[Point]:
@@ -24,7 +24,7 @@ def proposals(goal: Goal, length: int, digits: int) -> Iterator[Point]:
     pmvs = [lists[p] for p in goal.variables(Kind.PMV)]
     simplex = [sp.And(sp.Eq(sp.Add(*p), 1), *(entry > 0 for entry in p)) for p in pmvs]
     given = [substitute(condition, lists) for condition in (*goal.given, sp.Not(goal.statement))]
-    context = setting(
+    context = context_of(
         goal.but(sp.false, [*simplex, *given], dict.fromkeys(sum(lists.values(), ()), Kind.REAL))
     )
     names = frozenset().union(*(fact.names for fact in context.facts))

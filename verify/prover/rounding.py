@@ -39,8 +39,13 @@ def simplest(land: Landscape, point: Point, keeps: Callable[[Point], bool]) -> P
 
 
 def _shortened(land: Landscape, point: Point) -> Iterator[Point]:
-    """The point without one of its outcomes."""
-    for gone in range(n if 2 < (n := length_of(point)) <= MOST_SHORTENED else 0):
+    """The point with its last two outcomes merged, or without one."""
+    if not 2 < (n := length_of(point)) <= MOST_SHORTENED:
+        return
+    pmvs = {x: point[x] for x in land.goal.variables(Kind.PMV)}
+    if pmvs and not land.goal.variables(Kind.VECTOR):
+        yield point | {x: (*p[:-2], p[-2] + p[-1]) for x, p in pmvs.items()}
+    for gone in range(n):
         cut = {x: value[:gone] + value[gone + 1 :] for x, value in point.items() if isinstance(value, tuple)}
         yield point | {
             x: normalised(value) if land.kinds[x] is Kind.PMV else value for x, value in cut.items()

@@ -23,22 +23,16 @@ def generalisation(goal: Goal, search: Search) -> Iterator[Steps]:
     for statement in forms(goal, search):
         names = Names(goal, search, statement, outermost(statement, (Term,)))
         if proof := search.prove(names.lemma(names.hidden(statement))):
-            yield [*names.steps, names.cite(proof)]
+            yield names.cite(proof)
 
 
 def lengths(goal: Goal, search: Search) -> Iterator[Steps]:
     """Where the pmvs are short, each length is a case."""
-    for n in map(size, goal.variables(Kind.PMV)[:1]):
-        bounded = any(
-            h.is_Relational and not isinstance(h, sp.Eq) and h.atoms(Term) == h.atoms(size) != set()
-            for h in goal.given
-        )
-        if (
-            bounded
-            and not any(isinstance(h, sp.Eq) and h.has(size) for h in goal.given)
-            and search.plainly(goal, n <= 4)
-        ):
-            yield from search.by_cases(goal, [(sp.Eq(n, k), goal.statement) for k in (2, 3, 4)])
+    stated = [h for h in goal.given if h.is_Relational and h.has(size) and h.atoms(Term) == h.atoms(size)]
+    if not any(isinstance(h, sp.Eq) for h in stated):
+        for n in map(size, goal.variables(Kind.PMV)[: bool(stated)]):
+            if search.plainly(goal, n <= 4):
+                yield from search.by_cases(goal, [(sp.Eq(n, k), goal.statement) for k in (2, 3, 4)])
 
 
 def forms(goal: Goal, search: Search) -> Iterator[Boolean]:
@@ -54,12 +48,15 @@ def forms(goal: Goal, search: Search) -> Iterator[Boolean]:
 def primitive(goal: Goal, expr: sp.Basic) -> sp.Basic:
     """The expression unfolded, with one name for the pmvs' length and one for the index of outer sums."""
     pmvs, i = goal.variables(Kind.PMV), goal.fresh("i")
+    positive = {h.gts - h.lts for h in goal.given if isinstance(h, sp.Lt | sp.Gt)}
 
     def tidy(node: sp.Basic) -> sp.Basic:
         if isinstance(node, summed) and node.lo.is_Integer and node.hi.is_Integer and node.hi - node.lo < 50:
             return sp.Add(*(tidy(node.at(sp.Integer(k))) for k in range(node.lo, node.hi + 1)))
         node = rebuild(node, list(map(tidy, node.args)))
-        if isinstance(node, weigh) and any(term.vector in pmvs for term in node.weight.atoms(entry)):
+        if isinstance(node, weigh) and (
+            node.weight in positive or any(p in pmvs for p in node.weight.free_symbols)
+        ):
             return node.weight * node.value
         return node
 
@@ -83,29 +80,25 @@ class Names:
         for term in terms:
             letter = "n" if isinstance(term, size) else "u" if isinstance(term, entry) else "s"
             self.of[term] = goal.fresh(letter, [*self.of.values(), *statement.atoms(sp.Symbol)])
-        signs = [proof for term in terms if (proof := self._sign(term))]
-        self.steps = list(map(Cite, signs))
-        self.facts = [*self._ranges(), *(proof.statement for proof in signs)]
+        self.signs = [fact for term in terms if (fact := self._sign(term)) is not None]
+        self.facts = [*self._ranges(), *self.signs]
 
     def hidden(self, expr: sp.Basic) -> sp.Basic:
         return substitute(expr, self.of)
 
     def lemma(self, statement: Boolean, *more: Boolean) -> Goal:
         """A goal about the new variables, under the hypotheses that can be said of them."""
-        known = [self.hidden(primitive(self.goal, h)) for h in self.goal.given] + list(
-            map(self.hidden, self.facts)
-        )
-        if is_elementary(statement):
-            known = _bearing_on(statement, list(filter(is_elementary, known)))
-        else:
-            known = [*self.goal.given, *filter(is_elementary, known)]
+        known = map(self.hidden, [*(primitive(self.goal, h) for h in self.goal.given), *self.facts])
+        known = _bearing_on(statement, list(filter(is_elementary, known)))
+        known += [] if is_elementary(statement) else self.goal.given
         defined = filter(is_elementary, gather(statement, definedness))
         return self.goal.but(statement, [*known, *more, *defined], dict.fromkeys(self.of.values(), Kind.REAL))
 
-    def cite(self, proof: Goal) -> Cite:
-        return Cite(
-            proof, **{name.name: term for term, name in self.of.items() if name in proof.domain.kinds}
-        )
+    def cite(self, proof: Goal) -> Steps:
+        """The steps that use a lemma. The signs that it assumes were guessed, and are only now proved."""
+        needed = (self.goal.but(fact) for fact in self.signs if self.hidden(fact) in proof.given)
+        values = {name.name: term for term, name in self.of.items() if name in proof.domain.kinds}
+        return [*map(Cite, filter(None, map(self.search.deeper.prove, needed))), Cite(proof, **values)]
 
     def _ranges(self) -> Iterator[Boolean]:
         pmvs = self.goal.variables(Kind.PMV)
@@ -118,11 +111,11 @@ class Names:
                 shares = (order(sp.Add(*group), 1) for order in (sp.Lt, sp.Le))
                 yield next((fact for fact in shares if self.search.plainly(self.goal, fact)), sp.true)
 
-    def _sign(self, term: sp.Expr) -> Goal | None:
+    def _sign(self, term: sp.Expr) -> Boolean | None:
         if isinstance(term, entry | size) or not self.search.depth:
             return None
         options = (signed(way * term, strict) for strict in (True, False) for way in (1, -1))
-        return next(filter(None, (self.search.deeper.prove(self.goal.but(fact)) for fact in options)), None)
+        return next((fact for fact in options if not self.search.judge.doubts(self.goal.but(fact))), None)
 
 
 def _bearing_on(statement: Boolean, conditions: list[Boolean]) -> list[Boolean]:

@@ -118,7 +118,13 @@ def _zeros_of_factor(factor: sp.Expr, x: sp.Symbol) -> Iterator[sp.Expr]:
     mask = Mask()
     hidden = mask.on(factor)
     parts = [part for part in (x, *mask.names) if x in part.free_symbols and hidden.has(mask.on(part))]
-    if len(parts) == 1:
+    roots = [part for part in parts if part.is_Pow and _is_small(part.exp) and part.base.is_polynomial(x)]
+    if roots and len(parts) > 1 and len(line := coefficients(roots[0].base, x)) == 2:
+        root = sp.Dummy(positive=True)
+        value = (root ** roots[0].exp.q - line[1]) / line[0]
+        rooted = factor.xreplace({roots[0]: root}).xreplace({x: value})
+        yield from (value.xreplace({root: zero}) for zero in zeros(rooted, root) if not zero.is_negative)
+    elif len(parts) == 1:
         for root in _roots(coefficients(factor, parts[0])):
             yield from _inverted(parts[0], root, x)
     elif all(isinstance(part, sp.log) for part in parts):
@@ -159,5 +165,6 @@ def _inverted(part: sp.Expr, value: sp.Expr, x: sp.Symbol) -> tuple[sp.Expr, ...
             return zeros(power * sp.log(base) - sp.log(value), x)
         case sp.sin() | sp.cos() | sp.tan():
             inverse = {sp.sin: sp.asin, sp.cos: sp.acos, sp.tan: sp.atan}[part.func]
-            return zeros(part.args[0] - inverse(value), x)
+            turns = (inverse(value) + k * sp.pi for k in (0, 1, 2, -1))
+            return tuple(zero for angle in turns for zero in zeros(part.args[0] - angle, x))
     return ()

@@ -28,6 +28,8 @@ def tangents(goal: Goal, search: Search) -> Iterator[Steps]:
     powers = [step for term in curved if term.is_Pow for step in _bernoulli(term, goal, search)]
     ratios = [a / b for a, b in combinations(points, 2)][:3]
     options = [*_joined(goal.gap), points, points + ratios] if goal.gap is not None else [points]
+    if any(power.exp.is_Rational and power.exp.q == 2 for power in goal.statement.atoms(sp.Pow)):
+        options.append([sp.sqrt(point) for point in [*points, *ratios]])
     for chosen in dict.fromkeys(map(tuple, filter(None, options))):
         yield [*powers, *(Cite(textbook.tangent, x=point**way) for point in chosen for way in (1, -1))]
 

@@ -55,6 +55,15 @@ def anchored(goal: Goal, search: Search) -> Iterator[Steps]:
                     yield [*found, *steps]
 
 
+def humped(goal: Goal, search: Search) -> Iterator[Steps]:
+    """On each side of a maximum, the function may fall all the way to an end."""
+    if search.depth > 1 and is_smooth(goal) and len(goal.gap.free_symbols) == 1:
+        (x,) = goal.gap.free_symbols
+        for top in zeros(goal.gap.diff(x), x):
+            if not any(search.plainly(goal, order(x, top)) for order in (sp.Le, sp.Ge)):
+                yield from search.by_cases(goal, [(x < top, goal.statement), (x >= top, goal.statement)])
+
+
 def concave(goal: Goal, search: Search) -> Iterator[Steps]:
     """A concave function is least at an end: wherever it rises, it has risen all the way from the left."""
     if not (search.depth > 1 and is_smooth(goal)):

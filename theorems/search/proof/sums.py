@@ -64,11 +64,11 @@ def tangent_plane(goal: Goal, search: Search) -> Iterator[Steps]:
             for way in (1, -1):
                 lemma = names.lemma(signed(way * (total - plane), goal.is_strict))
                 if proof := search.prove(lemma):
-                    steps = [*names.steps, names.cite(proof)]
+                    steps = names.cite(proof)
                     yield steps
                     known = signed(way * (names.of[total] - root), goal.is_strict)
                     if rest := search.deeper.prove(names.lemma(names.hidden(statement), known)):
-                        yield [*steps, names.cite(rest)]
+                        yield [*steps, *names.cite(rest)]
 
 
 def _weights(gap: sp.Expr, totals: list[summed]) -> list[sp.Expr] | None:

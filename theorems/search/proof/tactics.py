@@ -12,6 +12,7 @@ TACTICS = (
     sums.equality,
     sums.tangent_plane,
     lemmas.closed_forms,
+    lemmas.catalogue,
     logic.cases,
     abstraction.lengths,
     abstraction.generalisation,
@@ -19,9 +20,9 @@ TACTICS = (
     rewriting.extremes,
     rewriting.logarithms,
     slopes.anchored,
+    slopes.humped,
     bounds.approximants,
     slopes.concave,
     rewriting.exponentials,
     logic.both_ways,
-    lemmas.catalogue,
 )
