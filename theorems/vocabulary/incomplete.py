@@ -182,10 +182,20 @@ def simpler(call: Expr) -> Expr:
             return x**a
         case beta_i(args=(S.One, b, x)):
             return 1 - (1 - x) ** b
-        case beta_i(args=(S.Half, S.Half, x)):
+        case beta_i(args=(S.Half, S.Half, x)) if _is_square(x / (1 - x)):
             return sp.Piecewise((1, sp.Eq(x, 1)), (2 * sp.atan(sqrt(x / (1 - x))) / pi, True))
+        case beta_i(args=(S.Half, S.Half, x)):
+            return 2 * sp.asin(sqrt(x)) / pi
     lowerable = (at for at in ORDERS.get(type(call), ()) if call.args[at].is_Rational)
     return next((shifted(call, at, -1) for at in lowerable if 1 < call.args[at] <= MAX_SHIFT), call)
+
+
+def _is_square(ratio: Expr) -> bool:
+    return all(
+        factor.as_base_exp()[1].is_even
+        for factor in sp.Mul.make_args(sp.factor(ratio))
+        if factor.free_symbols
+    )
 
 
 def halved(call: Expr) -> Expr:

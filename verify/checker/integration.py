@@ -64,7 +64,7 @@ class _Case(NamedTuple):
 
 def _in_case(case: _Case, fact: Boolean, plans: Sequence[Plan]) -> None:
     try:
-        chosen = _chosen(case.context, fact)
+        chosen = _past_zero_powers(case.context, _chosen(case.context, fact))
         values = {
             total: _value(case, total, plan) for total, plan in zip(totals_in(chosen), plans, strict=True)
         }
@@ -84,6 +84,24 @@ def _chosen(context: Context, expr: Expr) -> Expr:
     if normal.branches(expr):
         return _chosen(context, normal.branch(context, expr))
     return _unevaluated(expr, [_chosen(context, arg) for arg in expr.args])
+
+
+def _past_zero_powers(context: Context, expr: Expr) -> Expr:
+    """A density at an end of its support is its limit there: 0**0 is 1, and 0**-0.5 is infinite."""
+    if binds(expr) or not any(not power.exp.is_Integer for power in expr.atoms(sp.Pow)):
+        return expr
+    args = [_past_zero_powers(context, arg) for arg in expr.args]
+    if expr.is_Pow and not expr.exp.is_Integer and _is_zero(context, args[0]):
+        return (oo, sp.S.One, sp.S.Zero)[1 + limits.sign_of(context, args[1])]
+    if expr.is_Mul and oo in args and context.proves(sp.And(*(arg > 0 for arg in args if arg != oo))):
+        return oo
+    return _unevaluated(expr, args)
+
+
+def _is_zero(context: Context, value: Expr) -> bool:
+    with suppress(Split, Unproved):
+        return context.normal(value).constant == 0
+    return False
 
 
 def _with_values(expr: Expr, values: dict[Expr, Expr]) -> Expr:

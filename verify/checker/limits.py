@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import reduce
+from functools import partial, reduce
 from operator import add, mul
 from typing import TYPE_CHECKING, TypeVar
 
@@ -51,18 +51,19 @@ def value(context: "Context", term: limit) -> Expr:
 
 
 def approach(context: "Context", x: sp.Symbol, point: Expr, side: int) -> "Approach":
-    def sign(c: Expr) -> int:
-        if c.is_Rational:
-            return int(sp.sign(c))
-        with suppress(Split):
-            if context.decide(sp.Gt(c, 0, evaluate=False)):
-                return 1
-        if context.decide(sp.Eq(c, 0, evaluate=False)):
-            return 0
-        return 1 if context.decide(sp.Gt(c, 0, evaluate=False)) else -1
-
     context.require_sound(point)
-    return Approach(x, point, side, sign, context.require)
+    return Approach(x, point, side, partial(sign_of, context), context.require)
+
+
+def sign_of(context: "Context", c: Expr) -> int:
+    if c.is_Rational:
+        return int(sp.sign(c))
+    with suppress(Split):
+        if context.decide(sp.Gt(c, 0, evaluate=False)):
+            return 1
+    if context.decide(sp.Eq(c, 0, evaluate=False)):
+        return 0
+    return 1 if context.decide(sp.Gt(c, 0, evaluate=False)) else -1
 
 
 @dataclass

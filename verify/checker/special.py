@@ -100,6 +100,8 @@ def domain(term: sp.Expr) -> Boolean:
             return sp.And(*definedness(term)) | ((u > -2) & sp.Ne(u, -1) & sp.Ne(u, 0))
         case sp.beta():
             return sp.And(*(u > 0 for u in term.args))
+        case sp.binomial(args=(n, k)):
+            return (k >= 0) & (k <= n)
         case sp.factorial(args=(u,)):
             return u > -1
         case sp.lowergamma(args=(a, u)):
@@ -135,6 +137,9 @@ def rewrite(context: "Context", term: sp.Expr) -> sp.Expr | None:
             return other
     if isinstance(term, sp.uppergamma) and context.proves(term.args[0] > 0):
         return sp.gamma(term.args[0]) * gamma_q(*term.args)
+    if isinstance(term, sp.binomial):
+        n, k = term.args
+        return sp.factorial(n) / (sp.factorial(k) * sp.factorial(n - k))
     earlier = takewhile(term.__ne__, (atom.meaning for atom in context.world.atoms.values()))
     for relative in [
         call for call in earlier if call.func == term.func and call.free_symbols <= context.scope

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import sympy as sp
 from sympy import Expr
+from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
 from numeric.validity import unverified
@@ -15,7 +16,7 @@ from theorems.deadline import OutOfTime, within
 from theorems.domain import conjuncts, domain_of
 from theorems.errors import InputError
 from theorems.parser import Problem, read
-from theorems.search.closed_form.regions import NotFound
+from theorems.search.closed_form.regions import NotFound, Region
 from theorems.vocabulary.built import FromFormula
 from theorems.vocabulary.logic import Quantifier
 from theorems.vocabulary.node import Term
@@ -53,6 +54,7 @@ def derive(
     try:
         facts = within(seconds, lambda: _conditions(problem, facts))
         formula = within(seconds, lambda: stages.closed(problem.expr, facts))
+        facts = _essential(conjuncts([*facts, *stages.conditions])) if stages.conditions else facts
         if formula.has(sp.nan, sp.zoo):
             return unsettled("in some case the expression has no value, as with oo - oo")
         if _is_open(formula):
@@ -84,7 +86,7 @@ def proved_form(term: Expr, hypotheses: Iterable[Boolean] = ()) -> Claim | None:
 
 
 def _conditions(problem: Problem, facts: Facts) -> Facts:
-    """The facts that the result assumes, with none that follows from the others. They must be able to hold."""
+    """The facts that the result assumes. They must be able to hold."""
     if not problem.expr.free_symbols and not problem.expr.has(FromFormula):
         unverified(problem)
     if problem.expr.has(sp.I, sp.zoo, sp.nan):
@@ -96,10 +98,24 @@ def _conditions(problem: Problem, facts: Facts) -> Facts:
     for law in sp.ordered(problem.expr.atoms(FromFormula)):
         if law.free_symbols <= problem.expr.free_symbols:
             facts = conjuncts([*facts, *conditions_of(law, region_of(facts))])
+    return _essential(facts)
+
+
+def _essential(facts: Facts) -> Facts:
+    """The facts without any that follows from the others."""
+    region = region_of(facts)
+    facts = conjuncts(_sharpened(fact, region) for fact in facts)
     for fact in reversed(facts):
         if not fact.has(Quantifier) and region_of(others := tuple(f for f in facts if f != fact)).holds(fact):
             facts = others
     return facts
+
+
+def _sharpened(fact: Boolean, region: Region) -> Boolean:
+    if not isinstance(fact, Relational):
+        return fact
+    fact = fact.reversed if fact.lhs.is_number else fact
+    return fact.strict if isinstance(fact, sp.Le | sp.Ge) and region.holds(fact.strict) else fact
 
 
 def _is_open(formula: Expr) -> bool:

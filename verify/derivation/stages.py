@@ -1,5 +1,6 @@
 """A closed form in stages, innermost first. Each stage replaces a term by an equal one, and is a claim."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import sympy as sp
@@ -15,11 +16,13 @@ from theorems.search.closed_form.assembly import Leaf, assembled, own_conditions
 from theorems.search.closed_form.branches import specialise
 from theorems.search.closed_form.neatness import neat
 from theorems.search.closed_form.pieces import resolved
-from theorems.search.closed_form.regions import Region, explore, less
+from theorems.search.closed_form.proofs import by_integration
+from theorems.search.closed_form.regions import NotFound, Region, explore, less
 from theorems.search.closed_form.sums import over_atoms, written_out
 from theorems.vocabulary.core import Binder
 from theorems.vocabulary.logic import Quantifier
 from theorems.vocabulary.node import Law, Term, rebuild, substitute, unfold
+from verify.checker import replay
 from verify.derivation.definite import definite
 
 Facts = tuple[Boolean, ...]
@@ -48,13 +51,25 @@ def evaluated(expr: Expr, facts: Facts) -> Claim:
     return Claim(id="derived", statement=statement, given=whole.conditions, steps=steps)
 
 
+def _instance(term: Expr, formula: Expr, facts: Facts) -> Claim | None:
+    """A stored formula proved for just these arguments, which takes fewer cases than proving it for all."""
+    statement, given = sp.Eq(term, formula, evaluate=False), region_of(facts).conditions
+    with suppress(NotFound):
+        claim = Claim(
+            id="derived", statement=statement, given=given, steps=[by_integration(statement, given)]
+        )
+        return claim if replay(claim).proved else None
+    return None
+
+
 @dataclass
 class Stages:
     claims: list[Claim] = field(default_factory=list)
+    conditions: list[Boolean] = field(default_factory=list)  # what the stored formulas ask besides
 
     def closed(self, expr: Expr, facts: Facts) -> Expr:
         """A closed form, or the simplest expression left."""
-        if (formula := self._stored(expr)) is not None:
+        if (formula := self._stored(expr, facts)) is not None:
             return formula
         return self._staged(evaluated(self._flattened(expr, facts, nested=False), facts))
 
@@ -62,17 +77,23 @@ class Stages:
         self.claims.append(claim)
         return claim.statement.rhs
 
-    def _stored(self, term: sp.Basic) -> Expr | None:
+    def _stored(self, term: sp.Basic, facts: Facts) -> Expr | None:
         if (found := look_up(term)) is None:
             return None
-        self.claims += found.claims
-        return written_out(unfold(found.formula))
+        self.conditions += [found.condition]
+        formula = written_out(unfold(found.formula))
+        match found.claims:
+            case [claim] if claim.expected == "proved" and len(term.free_symbols) < len(claim.domain.kinds):
+                self.claims += [_instance(term, formula, (*facts, found.condition)) or claim]
+            case claims:
+                self.claims += claims
+        return formula
 
     def _flattened(self, expr: sp.Basic, facts: Facts, nested: bool) -> sp.Basic:
         """The expression with no integral inside another, and with its finite sums written out."""
         if isinstance(expr, Law) or not expr.args:
             return expr
-        if (formula := self._stored(expr)) is not None:
+        if (formula := self._stored(expr, facts)) is not None:
             return formula
         if isinstance(expr, Term) and (definition := expr.definition()) is not None:
             return self._flattened(definition, facts, nested)
@@ -97,11 +118,8 @@ class Stages:
             return self._flattened(spread, facts, nested)
         x = sp.Dummy(total.variable.name)
         lo, hi = total.law.support if isinstance(total, v.expected) else total.args[2:] or (-oo, oo)
-        inside = (
-            ()
-            if isinstance(total, v.summed) or lo.has(sp.Piecewise) or hi.has(sp.Piecewise)
-            else (less(lo, x), less(x, hi))
-        )
+        is_interval = not isinstance(total, v.summed) and not sp.Tuple(lo, hi).has(sp.Piecewise)
+        inside = (less(lo, x), less(x, hi)) if is_interval else ()
         body = self._flattened(total.at(x), (*facts, *inside), nested=True)
         total = total.func(body, x, *total.args[2:])
         if nested and totals_in(total):

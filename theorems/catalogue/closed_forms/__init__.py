@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import sympy as sp
 from sympy import Expr, oo
+from sympy.logic.boolalg import Boolean
 
 from theorems import vocabulary as v
 from theorems.catalogue.closed_forms import reductions
@@ -25,18 +26,23 @@ def closed_form(term: sp.Basic, *, proved_only: bool) -> Expr | None:
     found = look_up(term)
     if found is None or (proved_only and any(claim.expected != "proved" for claim in found.claims)):
         return None
-    return found.formula
+    return (
+        found.formula
+        if found.condition is sp.true
+        else v.when(found.condition, found.formula, term.definition())
+    )
 
 
 class Found(NamedTuple):
     formula: Expr
+    condition: Boolean  # under which the formula holds, besides the term's own domain
     claims: list[Claim]  # those that the formula is put together from
 
 
 def look_up(term: sp.Basic) -> Found | None:
     lookup = _Lookup()
     formula = lookup.crps(*term.args) if isinstance(term, v.crps) else None
-    return None if formula is None else Found(formula, lookup.used)
+    return None if formula is None else Found(formula, lookup.condition, lookup.used)
 
 
 def stored_claims() -> list[Claim]:
@@ -47,6 +53,7 @@ def stored_claims() -> list[Claim]:
 class _Lookup:
     def __init__(self) -> None:
         self.used: list[Claim] = []
+        self.condition: Boolean = sp.true
 
     def crps(self, law: Law, y: Expr) -> Expr | None:
         if isinstance(law, v.Truncated | v.Censored) and law.support == (-oo, oo):
@@ -54,10 +61,9 @@ class _Lookup:
         if name_of(law) in formulas():
             claim = stored_claim(name_of(law))
             self.used.append(claim)
-            term, formula = claim.statement.args
-            if claim.given:
-                formula = v.when(sp.And(*claim.given), formula, term.definition())
-            return specialise(formula, dict(_matched(term, v.crps(law, y))))
+            values = dict(_matched(claim.statement.lhs, v.crps(law, y)))
+            self.condition &= specialise(sp.And(*claim.given), values)
+            return None if self.condition is sp.false else specialise(claim.statement.rhs, values)
         if isinstance(law, v.Affine):
             self.used.append(reductions.affine())
             standard = self.crps(law.law, (y - law.shift) / law.scale)

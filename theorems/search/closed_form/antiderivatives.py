@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import count
 
 import sympy as sp
 from sympy import Expr, S, log
@@ -25,7 +26,8 @@ from theorems.vocabulary.incomplete import (
 from theorems.vocabulary.special import beta_i, gamma_p
 
 MAX_DEPTH = 8
-_VARIABLES = sp.symbols(f"u:{MAX_DEPTH + 1}", cls=sp.Dummy)
+MAX_MOVES = 60
+_VARIABLES = sp.symbols("u:4", cls=sp.Dummy)
 _VALUE = sp.Dummy("value")
 
 
@@ -41,14 +43,16 @@ def antiderivative(integrand: Expr, x: sp.Symbol, region: Region) -> Expr:
 @dataclass(frozen=True)
 class Search(Kernels):
     depth: int = 0
+    changes: int = 0  # of the variable, on the way here
+    effort: Iterator[int] = field(default_factory=count)
 
     def of(self, expr: Expr) -> Expr:
         return sp.Add(*(term.constant * self.of_term(term.shape) for term in self.terms(expr)))
 
     def deeper(self) -> "Search":
-        if self.depth >= MAX_DEPTH:
+        if self.depth >= MAX_DEPTH or next(self.effort) >= MAX_MOVES:
             raise NotFound
-        return Search(self.t, self.region, self.depth + 1)
+        return replace(self, depth=self.depth + 1)
 
     def of_term(self, term: Monomial) -> Expr:
         if (found := self.kernel(term)) is not None:
@@ -159,9 +163,12 @@ class Search(Kernels):
         return self.t if self.region.is_zero(self.slope(found[0])) else found[0]
 
     def substituted(self, integrand: Expr, u: Expr) -> Expr:
-        s = _VARIABLES[self.depth]
+        if self.changes == len(_VARIABLES):
+            raise NotFound
+        s = _VARIABLES[self.changes]
         old = self.inverse(u, s)
-        search = Search(s, self.region.narrowed(sp.Eq(s, u, evaluate=False), bound=s), self.deeper().depth)
+        region = self.region.narrowed(sp.Eq(s, u, evaluate=False), bound=s)
+        search = replace(self.deeper(), t=s, region=region, changes=self.changes + 1)
         return search.of(integrand.xreplace({u: s, self.t: old}) * old.diff(s)).xreplace({s: u})
 
     def by_parts(self, term: Monomial, call: Expr, n: Expr) -> Expr:

@@ -12,7 +12,7 @@ from theorems.search.closed_form.branches import specialise
 from theorems.search.closed_form.neatness import neat
 from theorems.search.closed_form.pieces import resolved
 from theorems.search.closed_form.regions import Fork, NotFound, Region
-from theorems.vocabulary.core import Binder
+from theorems.vocabulary.logic import Quantifier
 
 
 class Leaf(NamedTuple):
@@ -37,6 +37,8 @@ def assembled(leaves: list[Leaf], whole: Region) -> Expr:
         others = [other.region for other in waiting if other not in served[leaf.value]]
         condition = _widest(own_conditions(leaf.region, whole), others)
         waiting = [other for other in waiting[1:] if not other.region.holds(condition)]
+        if branches and branches[-1][0] == leaf.value:
+            condition |= branches.pop()[1]
         branches.append((leaf.value, condition if waiting else sp.true))
     return sp.Piecewise(*branches, evaluate=False) if len(branches) > 1 else branches[0][0]
 
@@ -52,10 +54,10 @@ def _is_wider(first: Leaf, second: Leaf) -> bool:
 def _serves(value: Expr, leaf: Leaf) -> bool:
     if value == leaf.value:
         return True
-    if not (equations := leaf.region.solved()) or value.has(Binder, sp.oo, -sp.oo) or leaf.value.has(Binder):
+    if not (equations := leaf.region.solved()) or value.has(sp.oo, -sp.oo) != leaf.value.has(sp.oo, -sp.oo):
         return False
     with suppress(Fork, NotFound, TypeError, ValueError):
-        if all(map(leaf.region.holds, gather(value, definedness))):
+        if all(fact.has(Quantifier) or leaf.region.holds(fact) for fact in gather(value, definedness)):
             return neat(resolved(specialise(value, equations), leaf.region) - leaf.value, leaf.region) == 0
     return False
 

@@ -17,11 +17,12 @@ def neat(expr: Expr, region: Region) -> Expr:
     if expr.is_Atom or expr.has(sp.oo, -sp.oo, sp.nan, sp.zoo):
         return expr
     expr = _inside_out(expr, region)
+    written = expr
     if (related := aligned(standard(expr))) != expr:
         expr = _inside_out(related, region)
     doubled = expr.replace(lambda part: isinstance(part, sp.gamma), halved)
     forms = [expr] if doubled == expr else [expr, aligned(doubled)]
-    return _shortest(expr, *map(_grouped, forms))
+    return _shortest(written, expr, *map(_grouped, forms))
 
 
 def _shortest(*forms: Expr) -> Expr:
@@ -42,10 +43,13 @@ def _inside_out(expr: Expr, region: Region) -> Expr:
     expr = expr.func(*map(_short_argument, args))
     if isinstance(expr, sp.log):
         nested, rest = _nested(expr.args[0], region)
-        number, rest = rest.as_coeff_Mul() if rest.as_coeff_Mul()[0] > 0 else (S.One, rest)
-        return sp.Add(sp.log(number), sp.log(rest), *(power * sp.log(base) for base, power in nested))
+        factors = [factor.as_base_exp() for factor in sp.Mul.make_args(rest)]
+        if all(region.holds(less(0, base)) for base, _ in factors):
+            nested, rest = nested + factors, S.One
+        return sp.Add(sp.log(rest), *(power * sp.log(base) for base, power in nested))
     if expr.is_Pow and not expr.exp.is_Integer:
-        nested, rest = _nested(expr.base, region)
+        is_root = expr.exp.is_Rational and expr.base.is_rational_function()
+        nested, rest = _nested(sp.factor(expr.base) if is_root else expr.base, region)
         return sp.Mul(rest**expr.exp, *(base ** _short_argument(power * expr.exp) for base, power in nested))
     return expr
 

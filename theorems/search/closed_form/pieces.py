@@ -12,7 +12,7 @@ from theorems.search.closed_form.antiderivatives import Search
 from theorems.search.closed_form.branches import branches_of
 from theorems.search.closed_form.regions import NotFound, Region, less
 from theorems.vocabulary.core import Binder, weigh
-from theorems.vocabulary.node import rebuild
+from theorems.vocabulary.node import Term, rebuild
 from theorems.vocabulary.special import gamma_q
 
 
@@ -60,6 +60,19 @@ def resolved(expr: sp.Basic, region: Region, interval: Interval | None = None) -
     args = [resolved(arg, region, interval) for arg in expr.args]
     if isinstance(expr, sp.uppergamma) and region.holds(less(0, args[0])):
         return sp.gamma(args[0]) * gamma_q(*args)
+    may_vanish = (
+        isinstance(expr, sp.log)
+        or (expr.is_Pow and not args[1].is_Rational)
+        or (expr.is_Pow and args[1].q > 1 and args[1] < 0)
+    )
+    if (
+        may_vanish
+        and interval is None
+        and args[0].free_symbols
+        and args[0].is_rational_function()
+        and not args[0].has(Term)
+    ):
+        args[0] = S.Zero if region.is_zero(args[0]) else args[0]
     if expr.is_Pow and args[0] in (0, sp.oo) and not args[1].has(*region.bound):
         return (args[0], S.One, sp.oo if args[0] == 0 else S.Zero)[1 - region.sign(args[1])]
     if expr.is_Mul and (infinite := [arg for arg in args if arg in (sp.oo, -sp.oo)]):

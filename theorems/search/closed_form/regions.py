@@ -54,10 +54,14 @@ class Region:
         while key not in part._results:
             try:
                 part._results[key] = work(part)
+            except NotFound as failure:
+                part._results[key] = failure
             except Fork as fork:
                 (condition,) = fork.args
                 part = part._within(condition if self.decide(condition) else ~condition)
-        return part._results[key]
+        if isinstance(result := part._results[key], NotFound):
+            raise result
+        return result
 
     def _within(self, condition: Boolean) -> "Region":
         if condition not in self._parts:

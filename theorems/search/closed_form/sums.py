@@ -2,6 +2,7 @@
 
 import sympy as sp
 from sympy import Expr, oo
+from sympy.functions.combinatorial.numbers import stirling
 
 from theorems import vocabulary as v
 from theorems.vocabulary.core import over_outcomes
@@ -46,28 +47,25 @@ def _series(law: Lattice, body: Expr, k: sp.Symbol) -> Expr:
     """A sum over the support. Polynomials in the outcome come from the factorial moments."""
     lo, hi = law.support
     whole = sp.Dummy("k", integer=True, nonnegative=True)
-    on_lattice = substitute(unfold(body), {k: whole}).replace(
-        sp.Piecewise, lambda *cases: _on(law, whole, cases)
-    )
+    on_lattice = _on_support(substitute(unfold(body), {k: whole}), whole)
     polynomial, rest = [], []
     for term in sp.Add.make_args(sp.expand_mul(sp.expand_log(on_lattice, force=True))):
         (polynomial if term.is_polynomial(whole) else rest).append(term)
     powers = sp.Poly(sp.Add(*polynomial), whole).terms()
-    moments = (c * _factorial_moment(law, j) * _stirling(n, j) for (n,), c in powers for j in range(n + 1))
+    moments = (c * _factorial_moment(law, j) * stirling(n, j) for (n,), c in powers for j in range(n + 1))
     left = substitute(sp.Add(*rest), {whole: k})
     return sp.Add(*moments, v.summed(v.weigh(law.inner_mass(k), left), k, lo, hi) if rest else 0)
 
 
-_stirling = sp.functions.combinatorial.numbers.stirling
-
-
-def _on(law: Lattice, k: sp.Symbol, cases: tuple[sp.Tuple, ...]) -> Expr:
-    """A choice between cases, for k in the support."""
-    lo, hi = law.support
-    known = dict.fromkeys(
-        (k >= lo, k <= hi, sp.Eq(sp.floor(k), k, evaluate=False), sp.Eq(k, k, evaluate=False)), sp.true
+def _on_support(expr: Expr, k: sp.Symbol) -> Expr:
+    """The expression given that each law's mass at k is positive, as is taken to be so."""
+    expr = expr.replace(
+        lambda part: isinstance(part, sp.Gt) and part.has(sp.factorial, sp.binomial), lambda _: sp.true
     )
-    return sp.Piecewise(*((value, condition.xreplace(known).simplify()) for value, condition in cases))
+    return expr.replace(
+        lambda part: isinstance(part, sp.Piecewise) and part.has(sp.factorial, sp.binomial) and part.has(k),
+        lambda part: part.args[0].expr,
+    )
 
 
 def _factorial_moment(law: Lattice, j: int) -> Expr:
