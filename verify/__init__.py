@@ -14,6 +14,7 @@ _HOMES = {
     "check": "checks",
     "derive": "derivation",
     "parametrize_with_claims": "checks",
+    "write_report": "report",
     "prove": "prover",
 }
 __all__ = list(_HOMES)
