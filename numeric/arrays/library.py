@@ -45,6 +45,11 @@ def _log_excess(d: Array) -> Array:
     return np.where(abs(d) < 0.1, series, np.where(d == -1, 1, (1 + d) * np.log1p(d) - d))[()]
 
 
+def _expit(x: Array) -> Array:
+    small = np.exp(-abs(x))
+    return np.where(x > 0, 1, small) / (1 + small)
+
+
 def _rise(x: Array) -> Array:
     return np.maximum(x, 0)
 
@@ -53,6 +58,7 @@ FUNCTIONS: dict[Any, Function] = {
     expm1: Function(np.expm1, (lambda x: 1 + _rise(x),)),
     log1p: Function(np.log1p, (lambda x: 1.0 if everywhere(x >= 0) else 1 / np.minimum(1 + x, 1),)),
     words.log_excess: Function(_log_excess, (lambda d: 2 / np.minimum(1 + d, 1),), rounding=400),
+    words.expit: Function(_expit, (lambda x: 0.3 + _rise(-x),), rounding=12),
     sp.floor: Function(np.floor, rounding=0),
     sp.ceiling: Function(np.ceil, rounding=0),
     sp.sign: Function(np.sign, rounding=0),
@@ -84,7 +90,7 @@ FUNCTIONS: dict[Any, Function] = {
     words.i1e: Special(special.i1e, (1.0,), 30),
     sp.gamma: Special(
         special.gamma,
-        (lambda x: _trusted(x > 0, 1 + x * np.sqrt(x)),),
+        (lambda x: _trusted(x > 0, 1.1 + x * np.sqrt(x)),),
         24,
         monotone=False,
         kernel=kernels.gamma,

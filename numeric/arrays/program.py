@@ -108,7 +108,9 @@ class Program:
             for condition in self.requirements:
                 if compile_ball(condition, symbols).holds(values) is False:
                     raise self._invalid(condition, given)
-            if math.isnan(value := exact.element(self._exact_formulas, symbols, values)):
+            names = self.compiler.names
+            value = exact.element(self._exact_formulas, [*symbols, *names.values()], [*values, *names])
+            if math.isnan(value):
                 for condition in self.statement.defined:
                     if compile_ball(condition, symbols).holds(values) is False:
                         raise self._invalid(condition, given)
@@ -116,7 +118,8 @@ class Program:
 
     @cached_property
     def _exact_formulas(self) -> list[sp.Expr]:
-        return list(dict.fromkeys([exact.with_closed_forms(expr := self.statement.normalised), expr]))
+        expr = name_numbers(self.statement.normalised, self.compiler.name_for)
+        return list(dict.fromkeys([exact.with_closed_forms(expr), expr]))
 
     def _invalid(self, condition: Boolean, given: Sequence[Any]) -> InputError:
         culprits = [_shown(name, x) for name, x in zip(self.kinds, given, strict=True) if condition.has(name)]

@@ -79,7 +79,7 @@ class _Maker(dict[Step, Any]):
     def _made(self, step: Step) -> Any:
         if not step.variables:
             with np.errstate(all="ignore"):
-                return self._constant(Scope(Machine(np.float64), 1)[step])
+                return self._constant(Scope(Machine(np.float64), 1)[step].take(0))
         if step.operation is branches.branch:
             return self._branch(*step.operands)
         if step.operation is branches.first_accurate:

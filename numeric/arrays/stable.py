@@ -45,6 +45,8 @@ class Stabiliser:
                 return self._sum(expr)
             case sp.Mul():
                 return self._product(expr)
+            case sp.Pow(args=(base, power)) if power.is_negative and isinstance(base - 1, sp.exp):
+                return words.expit(self(-(base - 1).exp)) ** -power
             case sp.Pow(args=(base, power)) if not power.is_number and base.as_coeff_Add()[0] == 1:
                 return _exp(self._log_of_power(base, power))
             case beta_i(args=(a, b, x)) if not (x.is_Atom or (rest := sp.together(1 - x)).is_Add):

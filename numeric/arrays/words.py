@@ -7,6 +7,10 @@ class log_ndtr(Primitive):
     """The logarithm of the standard normal CDF."""
 
 
+class expit(Primitive):
+    """1/(1 + exp(-x))."""
+
+
 class log_add(Primitive):
     """`log_add(a, b)` is log(exp(a) + exp(b))."""
 
