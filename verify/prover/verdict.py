@@ -9,19 +9,16 @@ from typing import Any, TypeVar
 import sympy as sp
 from sympy.logic.boolalg import Boolean
 
-from numeric.validity import doubts_about
 from theorems.claim import Claim, Verdict
 from theorems.deadline import OutOfTime, within
 from theorems.errors import InputError
-from theorems.parser import read
 from theorems.search.proof.goal import Goal
 from theorems.search.proof.search import DEAD_END
-from theorems.vocabulary.built import FromFormula
 from theorems.vocabulary.kinds import Kind
 from verify.checker import replay
-from verify.prover.conditions import require_nonempty
 from verify.prover.hunt import Hunt, Witness
 from verify.prover.judge import searches
+from verify.prover.posing import posed
 from verify.prover.wording import assumptions, cautions, lines
 
 T = TypeVar("T")
@@ -68,41 +65,25 @@ def prove(
     {x: 0}
     """
     if not 0 < timeout < 1e6:
-        raise InputError(
-            f"the time limit must be a positive number of seconds below a million, not {timeout}"
-        )
+        raise InputError(f"the timeout must be a number of seconds between 0 and a million, not {timeout}")
     clock = _Clock(timeout)
-    problem = read(statement, given)
-    if not isinstance(problem.expr, Boolean) or isinstance(problem.expr, sp.Symbol):
-        raise InputError(f"a statement must be a comparison such as kl(p, q) >= 0, not {problem.expr}")
-    require_nonempty(problem, seconds=timeout / 4)
-    with suppress(OutOfTime):
-        within(
-            timeout / 4,
-            lambda: [doubts_about(law) for law in problem.expr.atoms(FromFormula) if not law.free_symbols],
-        )
+    problem, originals = posed(statement, given, seconds=timeout / 4)
     goal = Goal.within(problem, problem.expr)
     hunts = clock.spend(1 / 4, lambda: Hunt.over(goal, seed)) or []
     found = clock.first(_turns(goal, hunts))
-    decision = Decision(
-        "undecided",
-        goal.statement,
-        None,
-        goal.domain.kinds,
-        assumptions(problem),
-        notes=tuple(cautions(problem)),
-    )
+    variables, notes = goal.domain.kinds, tuple(cautions(problem))
+    decision = Decision("undecided", goal.statement, None, variables, assumptions(problem), notes=notes)
     if isinstance(found, Claim):
         return replace(decision, verdict="proved", cited=replay(found).cited, proof=found)
     if found is not None:
-        return replace(decision, verdict="refuted", witness=Values(found))
+        return replace(
+            decision, verdict="refuted", witness=Values({originals.get(x, x): found[x] for x in variables})
+        )
     held, unknown = sum(hunt.held for hunt in hunts), sum(hunt.unknown for hunt in hunts)
     supported = held > unknown and (held >= ENOUGH_POINTS or not any(hunt.land.variables for hunt in hunts))
-    notes = [f"It held at {held} point{'s' * (held != 1)}, and could not be evaluated at {unknown}."]
-    notes += [f"The search stopped at its time limit of {timeout:g} s."] * clock.was_short
-    return replace(
-        decision, verdict="supported" if supported else "undecided", notes=(*decision.notes, *notes)
-    )
+    notes += (f"It held at {held} point{'s' * (held != 1)}, and could not be evaluated at {unknown}.",)
+    notes += (f"Part of the search was cut short by the time limit of {timeout:g} s.",) * clock.was_short
+    return replace(decision, verdict="supported" if supported else "undecided", notes=notes)
 
 
 def find_proof(goal: Goal, *, seconds: float = TIMEOUT) -> Claim | None:
@@ -130,12 +111,10 @@ def _turns(goal: Goal, hunts: list[Hunt]) -> Iterator[tuple[float, Callable[[], 
     """Each piece of work, with the share of the remaining time that it may take."""
     glance, sweep, solve, optimise, lengthen, persist = _stages(hunts)
     first, second, third, *deeper = searches(goal)
-    opening = [(0.1, sweep), (0.4, first)]
-    yield from [
-        (0.1, glance),
-        *(reversed(opening) if any(hunt.land.is_costly for hunt in hunts) else opening),
-    ]
-    yield from ((0.1, solve), (0.4, second), (0.2, optimise))
+    if any(hunt.land.is_costly for hunt in hunts):
+        yield from ((0.1, glance), (0.4, first), (0.4, second), (0.3, sweep), (0.1, solve), (0.3, optimise))
+    else:
+        yield from ((0.1, glance), (0.1, sweep), (0.4, first), (0.1, solve), (0.4, second), (0.2, optimise))
     yield from ((0.4, third), (0.4, lengthen), (0.2, persist), *((1, search) for search in deeper))
 
 

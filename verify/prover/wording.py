@@ -1,6 +1,6 @@
 """A decision in words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import groupby
 from typing import TYPE_CHECKING
@@ -9,6 +9,7 @@ import sympy as sp
 from sympy.logic.boolalg import Boolean
 
 from numeric.balls import compile_ball
+from theorems.claim import Cite, Pointwise, Step
 from theorems.deadline import OutOfTime, within
 from theorems.parser import Problem
 from theorems.search.proof.goal import Goal
@@ -44,6 +45,23 @@ def lines(decision: "Decision") -> Iterator[str]:
     if decision.cited:
         yield f"The proof cites: {'; '.join(decision.cited)}."
     yield from filter(None, [_MEANINGS[decision.verdict], *decision.notes])
+
+
+def outline(steps: Sequence[Step], assumed: tuple[Boolean, ...], indent: str = "  ") -> Iterator[str]:
+    """A derivation as a tree: each fact, and under it the steps that lead to it."""
+    for step in steps:
+        if not isinstance(step, Cite):
+            yield f"{indent}{'term by term, ' * isinstance(step, Pointwise)}{step.fact}"
+            yield from outline(getattr(step, "steps", ()), assumed, indent + "  ")
+            continue
+        values = ", ".join(f"{name} = {value}" for name, value in step.values.items())
+        lemma, at = step.result, f", at {values}" if values else ""
+        if not isinstance(lemma, Goal):
+            yield f"{indent}by {lemma.title or lemma.id}{at}"
+            continue
+        more = ", ".join(str(condition) for condition in lemma.given if condition not in assumed)
+        yield f"{indent}{lemma.statement}{f' if {more}' if more else ''}{at}"
+        yield from outline(lemma.steps, lemma.given, indent + "  ")
 
 
 def assumptions(problem: Problem) -> tuple[Boolean, ...]:

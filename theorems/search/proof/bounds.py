@@ -1,42 +1,24 @@
 """Rational bounds on log, exp, atan, erf, sin and cos, after which a goal is a matter of algebra."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
-from itertools import combinations
 
 import sympy as sp
 
-from theorems import textbook
 from theorems.claim import Cite, Claim, Have, Step
-from theorems.search.proof.algebra import Mask, factored, is_elementary, kernels
+from theorems.search.proof.algebra import factored
 from theorems.search.proof.goal import Goal
 from theorems.search.proof.search import Search, Steps
 from theorems.search.proof.slopes import rise
+from theorems.search.proof.tangents import bounded_terms
 from theorems.vocabulary.node import substitute
 
 u, t = sp.symbols("u t")
-MOST_KERNELS = 6
-
-
-def tangents(goal: Goal, search: Search) -> Iterator[Steps]:
-    """Each logarithm, exponential and power lies on one side of its tangents."""
-    if not (terms := _bounded_terms(goal)):
-        return
-    curved = [term for term in terms if isinstance(term, sp.log | sp.exp) or _is_positive(term, goal, search)]
-    points = [term.args[0] if isinstance(term, sp.log) else term for term in curved]
-    powers = [step for term in curved if term.is_Pow for step in _bernoulli(term, goal, search)]
-    ratios = [a / b for a, b in combinations(points, 2)][:3]
-    options = [*_joined(goal.gap), points, points + ratios] if goal.gap is not None else [points]
-    if any(power.exp.is_Rational and power.exp.q == 2 for power in goal.statement.atoms(sp.Pow)):
-        options.append([sp.sqrt(point) for point in [*points, *ratios]])
-    for chosen in dict.fromkeys(map(tuple, filter(None, options))):
-        yield [*powers, *(Cite(textbook.tangent, x=point**way) for point in chosen for way in (1, -1))]
 
 
 def approximants(goal: Goal, search: Search) -> Iterator[Steps]:
     """Closer bounds, around the usual centres and then around the points where the goal nearly fails."""
-    terms = _bounded_terms(goal)
+    terms = bounded_terms(goal)
     if not terms or search.depth < 2 or len(goal.statement.free_symbols) > 2:
         return
     for order in (1, 2):
@@ -46,48 +28,6 @@ def approximants(goal: Goal, search: Search) -> Iterator[Steps]:
         for point in search.judge.close_calls(goal)[:3]:
             steps += [step for term in terms for step in _close_bounds(term, point, order)]
             yield list(steps)
-
-
-def _bounded_terms(goal: Goal) -> list[sp.Expr]:
-    if not is_elementary(goal.statement) or isinstance(goal.statement, sp.Eq):
-        return []
-    terms = kernels(goal.statement)
-    return terms if len(terms) <= MOST_KERNELS else []
-
-
-def _is_positive(term: sp.Expr, goal: Goal, search: Search) -> bool:
-    return term.is_Pow and search.plainly(goal, term.base > 0)
-
-
-def _bernoulli(power: sp.Pow, goal: Goal, search: Search) -> Iterator[Step]:
-    """For exponents above 1, from 0 to 1, and below 0."""
-    for x, r in (power.args, (power, 1 / power.exp), (1 / power.base, 1 - power.exp)):
-        if search.plainly(goal, r >= 1):
-            yield Cite(textbook.bernoulli, x=x, r=r)
-
-
-def _joined(gap: sp.Expr) -> Iterator[list[sp.Expr]]:
-    """The arguments of the logarithms, once those with a common factor are joined into one.
-
-    First the whole factor must be common, and then only one term of it.
-    """
-    mask = Mask()
-    hidden = mask.on(gap)
-    weights = {
-        term.args[0]: hidden.diff(name) for term, name in mask.names.items() if isinstance(term, sp.log)
-    }
-    for split in (lambda weight: [factored(weight)], lambda weight: sp.Add.make_args(sp.expand(weight))):
-        groups: dict[sp.Expr, dict[sp.Expr, sp.Expr]] = defaultdict(dict)
-        for inside, weight in weights.items():
-            for part in split(weight):
-                multiple, common = part.as_content_primitive()
-                sign = -1 if common.could_extract_minus_sign() else 1
-                groups[sign * common][inside] = sign * multiple
-        products = (
-            sp.Mul(*(x ** (n / max(map(abs, group.values()))) for x, n in group.items()))
-            for group in groups.values()
-        )
-        yield [product for product in products if product.free_symbols]
 
 
 def _close_bounds(term: sp.Expr, point: dict[sp.Symbol, sp.Basic] | None, order: int) -> list[Step]:

@@ -19,7 +19,11 @@ from theorems.vocabulary.node import substitute, unfold
 
 def pointwise(goal: Goal, search: Search) -> Iterator[Steps]:
     """A relation between sums or integrals that holds plainly of their terms."""
-    if goal.statement.is_Relational and unfold(goal.statement).has(Aggregate):
+    totals = unfold(goal.statement).atoms(Aggregate) if goal.statement.is_Relational else ()
+    for_termwise = goal.gap is not None and all(
+        isinstance(t, summed) and not t.body.has(Aggregate) for t in totals
+    )
+    if totals and not for_termwise:
         yield [Pointwise(goal.statement)]
 
 

@@ -1,12 +1,13 @@
 """The tactics, in the order in which they are tried."""
 
-from theorems.search.proof import abstraction, bounds, lemmas, logic, rewriting, slopes, sums
+from theorems.search.proof import abstraction, bounds, lemmas, logic, rewriting, slopes, sums, tangents
 
 TACTICS = (
     logic.connectives,
     logic.contradiction,
     logic.elimination,
-    bounds.tangents,
+    tangents.of_logarithms,
+    tangents.of_all_kinds,
     sums.pointwise,
     sums.termwise,
     sums.equality,

@@ -1,0 +1,52 @@
+"""A user's statement as a problem that is fit to be searched."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+import sympy as sp
+from sympy.logic.boolalg import Boolean
+
+from numeric.validity import doubts_about
+from theorems.deadline import OutOfTime, within
+from theorems.domain import Domain, conjuncts
+from theorems.errors import InputError
+from theorems.parser import Problem, read
+from theorems.vocabulary.built import FromFormula
+from theorems.vocabulary.kinds import Kind
+from theorems.vocabulary.node import substitute
+from verify.prover.conditions import require_nonempty
+
+# A domain keeps a symbol's sign, and that it is an integer. It has no words for these.
+_UNSTATED = ("even", "odd", "prime", "composite", "irrational", "noninteger", "zero", "imaginary", "infinite")
+
+
+def posed(
+    statement: str | Boolean, given: str | Boolean | Iterable[str | Boolean], *, seconds: float
+) -> tuple[Problem, dict[sp.Symbol, sp.Symbol]]:
+    """The problem in plain symbols, and the user's own symbol for each that differs."""
+    problem = read(statement, given)
+    if not isinstance(problem.expr, Boolean) or isinstance(problem.expr, sp.Symbol):
+        raise InputError(f"a statement must be a comparison such as kl(p, q) >= 0, not {problem.expr}")
+    symbols = [x for x in problem.domain.kinds if isinstance(x, sp.Symbol)]
+    for x in symbols:
+        if traits := [trait for trait in _UNSTATED if x.assumptions0.get(trait)]:
+            raise InputError(f"{x} is declared {traits[0]}; say that in a condition instead")
+    plain = {x: sp.Symbol(x.name) for x in symbols if x != sp.Symbol(x.name)}
+    problem = _renamed(problem, plain)
+    require_nonempty(problem, seconds=seconds)
+    fixed = [law for law in problem.expr.atoms(FromFormula) if not law.free_symbols]
+    with suppress(OutOfTime):
+        within(seconds, lambda: list(map(doubts_about, fixed)))  # raises for a formula that is no law
+    return problem, {new: old for old, new in plain.items()}
+
+
+def _renamed(problem: Problem, names: dict[sp.Symbol, sp.Symbol]) -> Problem:
+    """Symbols of one name are one variable, so that a condition in text applies to a declared symbol."""
+
+    def each(conditions: tuple[Boolean, ...]) -> tuple[Boolean, ...]:
+        return conjuncts(substitute(condition, names) for condition in conditions)
+
+    narrow_last = sorted(problem.domain.kinds.items(), key=lambda item: item[1] is not Kind.REAL)
+    domain = Domain({names.get(x, x): kind for x, kind in narrow_last}, each(problem.domain.conditions))
+    renamed = Problem(substitute(problem.expr, names), each(problem.given), domain, each(problem.defined))
+    return renamed if names else problem
