@@ -2,8 +2,8 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
-from itertools import islice, permutations
+from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import chain, cycle, islice, permutations
 from random import Random
 from typing import Any, NamedTuple
 
@@ -19,6 +19,7 @@ from verify.certifier.trials import FATAL, Bench, Trial, judge
 _PROBE = 13  # the length of no ordinary vector, so that no two axes are confused
 _SIZES = (1, 2, 3, 4, 5, 8, 32)
 _LONGEST = 2500
+_ERRORS = ("exception", "type")
 
 
 class Batch(NamedTuple):
@@ -47,7 +48,6 @@ class Batches:
         self.free = [v.place for v in self.space.variables if v.place not in scalar]
         self.findings: dict[str, Finding] = {}
         self.layouts: dict[str, None] = {}
-        self.count = 0
 
     def run(self, trials: Sequence[Trial], ordinary: Sequence[Trial]) -> None:
         bases = [t for t in ordinary if t.is_right and not self.space.holds_integers(t.case)]
@@ -59,17 +59,23 @@ class Batches:
         for trial in trials:
             if trial.is_right:
                 groups[self._form(trial.case)].append(trial)
-        usual = groups[self._form(bases[0].case)]
+        form = self._form(bases[0].case)
+        usual = [trial for trial in bases if self._form(trial.case) == form] + groups[form]
         if len(self.free) < len(self.space.variables):
             usual = self._varied(bases[0].case, self.free, _PROBE)
-        probe = [usual[at % len(usual)] for at in range(_PROBE)] if usual else []
-        if probe and self._try(self._flat(probe), strict=False):
-            self._try(self._flat(probe[:10], (2, 5)), strict=False)
-            for group in groups.values():
-                for part in _parts(group):
-                    self._try(self._flat(part), strict=True)
+        probe = list(islice(cycle(usual), _PROBE))
+        # A function of vectors that knows nothing of batches may well return some other shape.
+        refusals = _ERRORS if self._is_elementwise else (*_ERRORS, "shape")
+        if probe and self._try(self._flat(probe), refusals):
+            self._try(self._flat(probe[:10], (2, 5)), refusals)
+            for part in chain.from_iterable(map(_parts, groups.values())):
+                self._try(self._flat(part), ())
+        elif self._is_elementwise:
+            refusals = (*_ERRORS, "shape")  # it may still take an array for one argument
+        else:
+            return
         for batch in self._broadcasts(bases):
-            self._try(batch, strict=False)
+            self._try(batch, refusals)
 
     def _form(self, case: Case) -> tuple[Any, ...]:
         """Equal for cases that can share arrays."""
@@ -124,7 +130,7 @@ class Batches:
                         yield Batch(trials, (height, len(columns)), spans, "broadcast arrays")
 
     def _answer(self, batch: Batch) -> Answer:
-        call = self.bench.arguments.call(self.bench.arguments.values(batch.columns()))
+        call = self.bench.arguments.call(self._values(batch))
         (answer,) = self.bench.target.run([call], self.bench.target.timeout * (1 + len(batch.trials) / 50))
         if answer.trouble in FATAL:
             self.bench.fatalities[answer.trouble] += 1
@@ -141,44 +147,26 @@ class Batches:
                 return "values"
         return ""
 
-    def _try(self, batch: Batch, strict: bool) -> bool:
-        """Whether the target takes the batch. It must if `strict`, having taken another like it."""
+    def _try(self, batch: Batch, refusals: Collection[str]) -> bool:
+        """Whether the target takes the batch. A fault among the `refusals` only means that it does not."""
         if self.bench.is_spent:
             return False
         answer = self._answer(batch)
-        fault = self._fault(batch, answer)
-        # A function of vectors that knows nothing of batches may well return some other shape.
-        excused = ("exception", "type") if self._is_elementwise else ("exception", "type", "shape")
-        if not strict and fault in excused:
-            return False
-        if (
-            not strict
-            and fault == "shape"
-            and self.findings == {}
-            and batch.layout != "arrays"
-            and not self.layouts
-        ):
+        if (fault := self._fault(batch, answer)) in refusals:
             return False
         self.layouts[batch.layout] = None
-        self.count += len(batch.trials)
         if answer.overwritten and "overwrite" not in self.findings:
             small = self._smallest(batch, lambda part: bool(self._answer(part).overwritten))
             self.findings["overwrite"] = overwrite(self.bench, self._values(small), answer.overwritten[0])
-        kind = (
-            fault
-            if fault in FATAL
-            else "array"
-            if batch.layout == "arrays" and fault != "shape"
-            else "broadcast"
-        )
-        if fault and kind not in self.findings and not (kind == "broadcast" and "array" in self.findings):
-            if fault not in FATAL:
-                batch = self._smallest(batch, lambda part: self._fault(part, self._answer(part)) == fault)
-                answer = self._answer(batch)
-            self.findings[kind] = self._finding(kind, fault, batch, answer)
+        if fault in FATAL:
+            self.findings.setdefault(fault, self._finding(fault, fault, batch, answer))
+        elif fault and self.findings.keys().isdisjoint(("array", "broadcast")):
+            kind = "array" if batch.layout == "arrays" and fault != "shape" else "broadcast"
+            batch = self._smallest(batch, lambda part: self._fault(part, self._answer(part)) == fault)
+            self.findings[kind] = self._finding(kind, fault, batch, self._answer(batch))
         return fault != "shape"
 
-    def _smallest(self, batch: Batch, fails: Any) -> Batch:
+    def _smallest(self, batch: Batch, fails: Callable[[Batch], bool]) -> Batch:
         """A flat batch cut down to few and simple cases."""
         if batch.layout != "arrays":
             return batch

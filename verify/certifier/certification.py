@@ -30,7 +30,7 @@ from verify.certifier.trials import FATAL, Bench, Trial
 CASES, SLOW_CASES = 5000, 400  # by whether the reference is a formula or needs integrals
 ORDINARY = 24
 MOST_UNCHECKED = 0.05
-_EFFORT, _SLOW_EFFORT = 3000, 150
+_EFFORT, _SLOW_EFFORT = 3000, 150  # derivatives to spend on wrong values
 Conditions = str | sp.Basic | Iterable[str | sp.Basic]
 
 
@@ -86,12 +86,11 @@ def _run(bench: Bench, everyday: list[Case], scalar: list[int]) -> Certificate:
     witness = Witness(
         bench.reference, bench.arguments.plain, partial(_reproducer, bench), partial(_shrunk, bench)
     )
-    bench.adapt(everyday[:6])
-    ordinary = bench.trials(everyday)
+    ordinary = bench.first_trials(everyday)
     tried = {"ordinary": len(everyday)}
     batches = Batches(bench, scalar)
     trials, findings = ordinary, convention_findings(witness, ordinary)
-    if not findings:
+    if not findings and any(trial.error is not None for trial in ordinary):
         trials = ordinary + _search(bench, ordinary, tried)
         bench.deadline += bench.space.settings.time_limit / 4  # for arrays and for shrinking
         batches.run(trials, ordinary)
@@ -189,7 +188,7 @@ def certificate(
         seed=settings.seed,
         tried=dict(tried),
         calls=calls,
-        versions=versions(name.partition(":")[0].partition(".")[0]),
+        versions=versions(name.rpartition(":")[0].partition(".")[0]),
         judged=judged,
     )
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby, islice
 from typing import Any, NamedTuple
 
 import mpmath
@@ -31,7 +32,10 @@ class Witness(NamedTuple):
 
 
 def value_findings(witness: Witness, trials: Sequence[Trial]) -> Iterator[Finding]:
-    trials = [trial for trial in trials if trial.kind or not trial.climbed]
+    climbed = sorted((t for t in trials if t.climbed and t.kind), key=lambda t: (t.cause, -(t.error or 0)))
+    trials = [trial for trial in trials if not trial.climbed]
+    for _, alike in groupby(climbed, lambda trial: trial.cause):
+        trials += islice(alike, _FEWEST)
     survey = Survey(witness.reference.space, [trial.case for trial in trials])
     right = np.array([trial.is_right for trial in trials])
     for cause in dict.fromkeys(trial.cause for trial in trials if trial.kind):

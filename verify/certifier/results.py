@@ -1,9 +1,8 @@
-"""What a certification finds, as data, as JSON and as text."""
+"""What a certification finds, as data and as text."""
 
-import math
 import textwrap
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import mpmath
@@ -99,19 +98,6 @@ class Certificate:
 
     def _repr_pretty_(self, printer: Any, _: bool) -> None:
         printer.text(str(self))
-
-
-def to_json(value: Any) -> Any:
-    """A result as plain data, with non-finite and high-precision numbers as text."""
-    if isinstance(value, sp.Basic | mpmath.mpf):
-        return shown(value, 20)
-    if hasattr(value, "__dataclass_fields__"):
-        value = {item.name: getattr(value, item.name) for item in fields(value) if item.repr}
-    if isinstance(value, Mapping):
-        return {name: to_json(item) for name, item in value.items()}
-    if isinstance(value, list | tuple):
-        return list(map(to_json, value))
-    return str(value) if isinstance(value, float) and not math.isfinite(value) else value
 
 
 def shown(value: Any, digits: int = 17) -> str:

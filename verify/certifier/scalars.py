@@ -191,7 +191,10 @@ class Scalar(Variable):
             name = difference(self.symbol, mark.expr)
             if self.integer or self.frames or self.vectors:
                 signed.append((name, lambda case, m=mark: case[at] - m(case)))  # type: ignore[misc]
-            if self.frames and mark.expr.is_Symbol:
+            if mark.expr.is_Symbol and not (self.outcome or self.integer):
+                ratio = f"|{self.symbol}/{mark.expr} - 1|"
+                yield ratio, lambda case, m=mark: abs(case[at] / (m(case) or math.nan) - 1)  # type: ignore[misc]
+            if mark.expr.is_Symbol and self.frames:
                 width = Frame(
                     self.frames[0].units._replace(centre=mark.expr, logarithmic=False), mark.symbols
                 )

@@ -69,22 +69,20 @@ class Bench:
         """Whether to stop looking for more faults."""
         return self.is_late or any(self.fatalities[kind] >= most for kind, most in _MOST_FATAL.items())
 
-    def adapt(self, cases: Sequence[Case]) -> None:
-        """Learn from everyday cases whether the target takes single ones only as arrays of length 1."""
-        for self.needs_arrays in (False, True):
-            answers = []
-            for answer in self.answers(cases):
-                answers.append(answer)
-                if answer.trouble in FATAL:
-                    self.fatalities[answer.trouble] -= 1  # the sweep will meet it again
-                    return
-            if any(answer.trouble != "exception" for answer in answers):
-                return
-            if not self.needs_arrays:
-                first = answers[0].text
-        self.needs_arrays = False
-        if first.startswith("TypeError"):
-            raise InputError(f"the arguments {self.arguments.text} do not fit {self.target.name}: {first}")
+    def first_trials(self, cases: Sequence[Case]) -> list[Trial]:
+        """Trials of everyday cases, which also show whether the target takes only arrays."""
+        trials = self.trials(cases)
+        if trials and all(trial.answer.trouble == "exception" for trial in trials):
+            self.needs_arrays = True
+            again = self.trials(cases)
+            if any(trial.answer.trouble != "exception" for trial in again):
+                return again
+            self.needs_arrays = False
+            if (error := trials[0].answer.text).startswith("TypeError"):
+                raise InputError(
+                    f"the arguments {self.arguments.text} do not fit {self.target.name}: {error}"
+                )
+        return trials
 
     def values(self, case: Case) -> list[Any]:
         return self.arguments.values([np.array([x]) for x in case] if self.needs_arrays else case)

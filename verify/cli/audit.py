@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
-from verify.cli._shared import print_json, progress
-from verify.cli.certify import VERDICT_CODES, search_options
+from verify.cli._shared import progress
+from verify.cli.certify import conclude, search_options
 
 
 @click.command()
@@ -24,18 +24,10 @@ def command(library: str, only: tuple[str, ...], details: bool, as_json: bool, *
     scoreproof audit scoringrules --only "crps_*normal" --details
     """
     from verify.audits import audit
-    from verify.certifier.results import to_json
 
     result = audit(
         library, only=only, progress=partial(progress, description=f"Auditing {library}"), **options
     )
-    if as_json:
-        print_json(to_json(result))
-    elif details:
-        click.echo("\n\n\n".join([*map(str, result.functions), result.totals]))
-    else:
-        click.echo(
-            f"{result}"
-            + "\nAdd --details for each finding's region and reproducer." * (result.verdict == "fail")
-        )
-    raise SystemExit(VERDICT_CODES[result.verdict])
+    hint = "\nAdd --details for each finding's region and reproducer." if result.verdict == "fail" else ""
+    full = "\n\n\n".join([*map(str, result.functions), result.totals])
+    conclude(result, full if details else f"{result}{hint}", as_json)

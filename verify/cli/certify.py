@@ -1,13 +1,14 @@
 """`scoreproof certify`."""
 
 import ast
+import json
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 
-from verify.cli._output import working
+from verify.cli._output import json_fields, working
 from verify.cli._shared import (
     CANNOT_TELL,
     NO,
@@ -18,8 +19,6 @@ from verify.cli._shared import (
     print_json,
     seed_option,
 )
-
-VERDICT_CODES = {"pass": YES, "fail": NO, "undecided": CANNOT_TELL}
 
 
 def search_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -78,7 +77,6 @@ def command(
     """
     from theorems.errors import InputError
     from verify import certifier
-    from verify.certifier.results import to_json
 
     is_table = target.lower().endswith(".csv")
     if write_cases:
@@ -99,8 +97,17 @@ def command(
             result = certifier.certify(
                 target, expr, kwargs=fixed, scalar=scalar == "all" or scalar, **options
             )
-    print_json(to_json(result)) if as_json else click.echo(result)
-    raise SystemExit(VERDICT_CODES[result.verdict])
+    conclude(result, str(result), as_json)
+
+
+def conclude(result: Any, text: str, as_json: bool) -> None:
+    """Print a certificate or an audit, and exit with its verdict."""
+    from verify.certifier.results import shown
+
+    if as_json:
+        text = json.dumps(json_fields(result), indent=2, default=lambda value: shown(value, 20))
+    click.echo(text)
+    raise SystemExit({"pass": YES, "fail": NO, "undecided": CANNOT_TELL}[result.verdict])
 
 
 def _keyword(text: str) -> tuple[str, Any]:
