@@ -161,6 +161,8 @@ def order(a: Value, b: Value) -> int:
         work.estimated = True
         if scalars.size_of(difference) > -work.settings.tie_bits:
             raise Unknown("two breaks of an integrand are too close to tell apart")
+    if direction is OPAQUE:
+        raise Unknown("two breaks of an integrand move at nearly the same rate")
     return direction or 0
 
 
@@ -214,9 +216,9 @@ def floor(x: Value) -> Value:
     if type(x.cell.lo) is Infinity:
         raise Unknown("an integrand has no first step")
     whole = floor(x.at(x.cell.lo))
-    while sign(x - whole) < 0:
+    while order(x, whole) < 0:
         whole -= 1
-    while sign(x - whole - 1) > 0:
+    while order(x, whole + 1) > 0:
         whole += 1
     return whole
 

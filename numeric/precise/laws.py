@@ -14,7 +14,7 @@ from numeric.precise.forms import OPAQUE, Form, is_linear, plus, times
 from numeric.precise.plans import Frame, Plan, body_of, plan
 from numeric.precise.scalars import INF, NEG_INF, ONE, ZERO, Infinity, Value, is_zero
 from numeric.precise.truths import all_of, chosen, compare
-from numeric.precise.work import Unknown
+from numeric.precise.work import Unknown, work
 from theorems import vocabulary as v
 from theorems.vocabulary.continuous import Exponentiated
 from theorems.vocabulary.discrete import Lattice
@@ -117,7 +117,11 @@ class Distribution:
 
 
 def weighed(weight: Value, value: Callable[[], Value]) -> Value:
-    return ZERO if is_zero(weight) else times(weight, value())
+    if is_zero(weight):
+        return ZERO
+    if not forms.varies(weight) and forms.sign(weight) is None:
+        work.estimated = True  # the value may not count at all
+    return times(weight, value())
 
 
 def where(truth: Any, value: Callable[[], Value]) -> Value:

@@ -52,13 +52,15 @@ def _refined(arms: list["_Arm"]) -> Value:
         changes.append(size_of(total - previous) - size if level else inf)
         before, change = changes[-2:]
         # Once the correct digits are doubling, the next change may be foretold.
-        error = size + (1.5 * change if change < 1.6 * before < -12 else max(change + 1, before - 2))
+        error = size + (1.4 * change if change < 1.6 * before < -12 else max(change + 1, before - 2))
         tails = log_sum(arms[0].tail, arms[1].tail)
-        if error < max(size - bits, tails, error_of(total) + 4):
+        if error < max(size - 1.1 * bits, tails, error_of(total) + 4):
             break
     if tails > size - 4:
         raise Unknown("an integral does not settle towards an end of its range")
-    return estimate(total, log_sum(error, tails))
+    return estimate(
+        total, log_sum(max(error, size - max(bits, 20)), tails)
+    )  # it claims no more than it sought
 
 
 class _Arm:

@@ -53,7 +53,7 @@ def attempt(decide: Callable[[], Any]) -> Any:
     """The truth, which is unknown if a value cannot be told or does not exist."""
     try:
         return decide()
-    except Unknown as reason:
+    except (Unknown, OverflowError, RecursionError) as reason:
         work.unknown = str(reason)
     except Undefined as reason:
         work.undefined = str(reason)

@@ -78,7 +78,7 @@ def _covers(hypothesis: sp.Basic, requirement: sp.Basic) -> bool:
 
 
 def _variables(claim: Claim) -> dict[str, tuple[str, ...]]:
-    _, points = dimensions(sp.Tuple(claim.statement, *claim.hypotheses))
+    _, points = dimensions(claim)
     groups: dict[str, tuple[str, ...]] = {}
     for variable, kind in claim.domain.kinds.items():
         words = {Kind.PMV: "a strictly positive pmv, of any length from 2", Kind.BODY: "a function"}.get(

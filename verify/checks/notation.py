@@ -6,7 +6,7 @@ from itertools import count, product
 from typing import Any
 
 import sympy as sp
-from sympy.printing.precedence import precedence
+from sympy.printing.precedence import PRECEDENCE
 from sympy.printing.str import StrPrinter
 
 from numeric.precise import variables_of
@@ -102,11 +102,13 @@ class Notation(StrPrinter):
         return f"({', else '.join(cases)})"
 
     def _print_weigh(self, expr: Any) -> str:
-        return "*".join(self.parenthesize(x, precedence(sp.Mul(*sp.symbols("a b"))), True) for x in expr.args)
+        return "*".join(self.parenthesize(x, PRECEDENCE["Mul"], True) for x in expr.args)
 
-    def _print_Pow(self, expr: sp.Pow, rational: bool = False) -> str:
-        base = sp.Symbol(f"({self._print(expr.base)})") if isinstance(expr.base, v.weigh) else expr.base
-        return super()._print_Pow(sp.Pow(base, expr.exp, evaluate=False), rational)
+    def parenthesize(self, item: Any, level: int, strict: bool = False) -> str:
+        """A `weigh` is a product, though sympy takes it for an atom."""
+        if isinstance(item, v.weigh):
+            return f"({self._print(item)})"
+        return super().parenthesize(item, level, strict)
 
     def _print_expected(self, expr: Any) -> str:
         body, y, law = map(self._print, expr.args)

@@ -20,7 +20,6 @@ from hypothesis.configuration import set_hypothesis_home_dir, storage_directory
 from numeric.precise import Arb, Judgement, Mpmath, Truth, judge
 from theorems.claim import Claim
 from theorems.vocabulary import integral
-from theorems.vocabulary.kinds import Kind
 from theorems.vocabulary.node import Law
 from verify.checks.results import Evidence, Options, Witness
 from verify.checks.witnesses import certify_witness, failures, is_of_its_kinds, recorded_witness
@@ -46,15 +45,14 @@ PRECISE = Effort(30, 80_000, 20_000, smooth=0, longest=12)
 FUZZ = Effort(100, 150_000, 15_000, smooth=4)
 THOROUGH_PRECISE = Effort(150, 4_000_000, 1_000_000, smooth=15)
 THOROUGH_FUZZ = Effort(1000, 4_000_000, 200_000, smooth=20)
-ROUNDS = 4
-FEW = 3  # with fewer instances than this, a layer tries again with more effort
+FEWEST = (3, 3, 1, 1)  # each further round, of more effort, is run only to reach this many instances
 
 
 def precise(claim: Claim, options: Options) -> Evidence:
     roll = random.Random(f"{options.seed} {claim.id}").randrange
 
     def search(trial: _Trial) -> None:
-        for _ in range(4 * trial.effort.instances if claim.domain.kinds else 1):
+        for _ in range(4 * trial.effort.instances + 100 if claim.domain.kinds else 1):
             dice = Dice(roll, smooth=trial.effort.smooth, longest=trial.effort.longest)
             if trial.attempt(trial.recipe.draw(dice)) is False:
                 return
@@ -129,7 +127,6 @@ class _Trial:
     inconclusive: int = 0
     close_calls: int = 0
     steps: int = 0
-    cut_short: bool = False
     reason: str = ""
     agreed: int | None = None
     margin: mpmath.mpf | None = None
@@ -140,31 +137,24 @@ class _Trial:
         return self.claim.statement.has(Law, integral)
 
     def run(self, search: Callable[["_Trial"], None]) -> Evidence:
-        """Instances that are too long get more steps. Hypotheses that no step law meets get smooth ones."""
-        values = recorded_witness(self.claim)
-        with suppress(_Enough):
-            if values is not None and is_of_its_kinds(self.claim, values):
-                self.examine(values, recorded=True)
-        for _ in range(ROUNDS):
-            if self.failure is not None or self.held >= min(
-                FEW if self.claim.domain.kinds else 1, self.effort.instances
-            ):
+        self._try_recorded_witness()
+        for done, least in enumerate(FEWEST):
+            wanted = min(least, self.effort.instances) if self.claim.domain.kinds else 1
+            if self.failure is not None or self.held >= wanted:
                 break
+            if done:
+                self._try_harder(wanted)
             self.recipe, self.steps = Recipe(self.claim, steps_per_check=self.effort.steps_each), 0
-            self.cut_short = False
             with suppress(_Enough):
                 search(self)
-            effort = self.effort
-            if self.cut_short or self.recipe.cut_short:
-                self.effort = Effort(
-                    FEW, 6 * effort.steps, 6 * effort.steps_each, effort.smooth, effort.longest
-                )
-            elif Kind.LAW in self.claim.domain.kinds.values() and effort.smooth < 100:
-                self.effort = replace(effort, smooth=100)
-            else:
-                break
-            self.seen = {key: held for key, held in self.seen.items() if held}
         return self.evidence()
+
+    def _try_harder(self, instances: int) -> None:
+        """Each instance gets more steps. If no step law has met the hypotheses, smooth ones are tried."""
+        effort = self.effort
+        smooth = effort.smooth if self.held or self.inconclusive else 70
+        self.effort = Effort(instances, 4 * effort.steps, 6 * effort.steps_each, smooth, effort.longest)
+        self.seen = {key: held for key, held in self.seen.items() if held}
 
     def attempt(self, values: Values | None) -> bool | None:
         """Whether the statement holds at one more instance. None if there is none, or it cannot be told."""
@@ -173,42 +163,51 @@ class _Trial:
             return self.seen[key]
         allowed = self.effort.steps * (1 if self.failure is None else 3)
         if self.held >= self.effort.instances or self.steps + self.recipe.steps > allowed:
-            self.cut_short |= bool(self.held)
             raise _Enough
         if values is None:
             return None
         self.seen[key] = self.examine(values)
         return self.seen[key]
 
-    def examine(self, values: Values, *, recorded: bool = False) -> bool | None:
-        if (recorded or self.backend is not Arb) and self._judge(self.claim.hypotheses, values).truth < 1:
-            return None
+    def examine(self, values: Values) -> bool | None:
+        """The values meet the hypotheses, but a failure is held to them again at this layer's digits."""
         found = self._judge(self.claim.statement, values)
         if found.truth > 0:
             self._note_pass(found)
             return True
         if found.truth is Truth.FALSE or found.undefined:
-            self.reason = found.reason
-            self._note_failure(Witness(values, failures(found.comparisons)))
+            if self._judge(self.claim.hypotheses, values).truth < 1:
+                return None
+            self._note_failure(Witness(values, failures(found.comparisons), reason=found.reason))
             return False
-        if recorded or (found.truth is Truth.NEARLY_FALSE and self.close_calls < CLOSE_CALLS):
+        if found.truth is Truth.NEARLY_FALSE and self.close_calls < CLOSE_CALLS:
             self.close_calls += 1
-            witness = certify_witness(self.claim, values)
-            if witness.certificate:
-                self.reason, self.failure = "", witness
+            if self._certifies(values):
                 raise _Enough
         self.inconclusive += 1
-        if self.failure is None:
-            self.reason = (
-                found.reason or "the two sides of a strict relation agree to all the digits computed"
-            )
+        self.reason = found.reason or "the two sides of a strict relation agree to all the digits computed"
         return None
+
+    def _try_recorded_witness(self) -> None:
+        """Where the numbers tie or cannot be had, its certificate stands in for them."""
+        values = recorded_witness(self.claim)
+        if values is None or not is_of_its_kinds(self.claim, values):
+            return
+        found = self._judge(self.claim.statement, values)
+        if found.truth is Truth.FALSE and self._judge(self.claim.hypotheses, values).truth > 0:
+            self.failure = Witness(values, failures(found.comparisons))
+        elif found.truth is not Truth.TRUE:
+            self._certifies(values)
+
+    def _certifies(self, values: Values) -> bool:
+        if (witness := certify_witness(self.claim, values)).certificate:
+            self.failure = witness
+        return bool(witness.certificate)
 
     def _judge(self, conditions: Any, values: Values) -> Judgement:
         steps = self.effort.steps_each if self.integrates else 2 * self.effort.steps
         found = judge(conditions, values, digits=self.digits, backend=self.backend, steps=steps)
         self.steps += found.steps if self.integrates else min(found.steps, self.effort.steps // 8)
-        self.cut_short |= found.steps >= steps
         return found
 
     def _note_pass(self, found: Judgement) -> None:
@@ -220,12 +219,10 @@ class _Trial:
                 self.margin = min(abs(left - right), self.margin or mpmath.inf)
 
     def _note_failure(self, witness: Witness) -> None:
-        """Keep the shortest to write down, and prefer a false value to none."""
-        rank = [
-            (not w.comparisons, len(str(list(w.values.values())))) for w in (witness, self.failure or witness)
-        ]
-        if rank[0] <= rank[1]:
-            self.failure = witness
+        """Keep the shortest to write down, and prefer a false statement to one without a value."""
+        self.failure = min(
+            (witness, self.failure or witness), key=lambda w: (bool(w.reason), len(str([*w.values.values()])))
+        )
 
     def evidence(self) -> Evidence:
         tally = {
@@ -235,11 +232,7 @@ class _Trial:
             "margin": self.margin,
         }
         if self.failure is not None:
-            note = (
-                f"the statement has no value: {self.reason}"
-                if self.reason and not self.failure.comparisons
-                else ""
-            )
+            note = self.failure.reason and f"the statement has no value: {self.failure.reason}"
             return Evidence("failed", note, witness=self.failure, **tally)
         if self.held:
             return Evidence("passed", **tally)

@@ -44,6 +44,7 @@ class Witness:
     comparisons: tuple[Comparison, ...] = ()  # the relations that fail, with the values of their sides
     certificate: str = ""  # what makes the failure certain; empty if nothing does
     cited: tuple[str, ...] = ()
+    reason: str = ""  # why the statement has no value there, if that is how it fails
 
 
 @dataclass(frozen=True)

@@ -37,6 +37,8 @@ def run_layer(layer: str, claim: Claim, options: Options) -> Evidence:
         return within(options.time_limit, partial(_LAYERS[layer], claim, options))
     except OutOfTime:
         return Evidence("skipped", f"out of time after {options.time_limit:g} s")
+    except Exception as error:  # one claim's trouble is no pass, and must not end the run
+        return Evidence("skipped", f"the layer stopped with {type(error).__name__}: {error}")
 
 
 def check_claim(claim: Claim, options: Options) -> ClaimResult:

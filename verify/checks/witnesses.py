@@ -11,6 +11,7 @@ from numeric.balls import holds
 from numeric.precise import Arb, Comparison, Truth, judge
 from theorems.claim import Claim
 from theorems.deadline import OutOfTime, within
+from theorems.domain import conjuncts, gather, requirements
 from theorems.errors import InputError
 from theorems.vocabulary.built import FromFormula
 from theorems.vocabulary.kinds import Kind
@@ -18,6 +19,7 @@ from theorems.vocabulary.node import Law, exact, substitute
 from verify.checker import Replay, refute
 from verify.checker.citing import name_of
 from verify.checks.results import Witness
+from verify.instances.reading import dimensions
 
 BALLS, CHECKER = "exact and ball arithmetic", "the proof checker"
 STEPS = 400_000
@@ -46,12 +48,16 @@ def is_of_its_kinds(claim: Claim, values: Mapping[Any, sp.Basic]) -> bool:
             return isinstance(value, sp.Lambda)
         if kind is Kind.PMV:
             listed = isinstance(value, sp.Tuple) and len(value) >= 2
-            return listed and sp.Add(*value) == 1 and all(p.is_positive for p in value)
+            return listed and sp.expand(sp.Add(*value)) == 1 and all(_is_certain(p > 0, {}) for p in value)
         if kind is Kind.INTEGER:
             return bool(value.is_Integer)
-        return isinstance(value, sp.Tuple) or (kind is Kind.REAL and not value.has(sp.oo, -sp.oo))
+        if value.has(sp.oo, -sp.oo):
+            return False
+        if (length := substitute(points.get(variable, sp.S.One), values)) != 1:
+            return isinstance(value, sp.Tuple) and len(value) == length
+        return isinstance(value, sp.Expr if kind is Kind.REAL else sp.Tuple)
 
-    kinds = claim.domain.kinds
+    kinds, (_, points) = claim.domain.kinds, dimensions(claim)
     if not all(fits(*item) and not values[item[0]].free_symbols for item in kinds.items()):
         return False
     return len({len(values[p]) for p in kinds if kinds[p] is Kind.PMV}) <= 1
@@ -62,14 +68,17 @@ def certify_witness(claim: Claim, values: Mapping[Any, sp.Basic]) -> Witness:
 
     The proof checker is asked if arithmetic cannot tell.
     """
+    if not is_of_its_kinds(claim, values):
+        return Witness(values)
     found = judge(claim.statement, values, backend=Arb, steps=STEPS)
     failing = failures(found.comparisons)
     if found.certain and found.truth is Truth.TRUE:
         return Witness(values)
     # A law given by a formula may be no law at all, which only the checker can tell.
-    if is_of_its_kinds(claim, values) and not sp.Tuple(claim.statement, *values.values()).has(FromFormula):
+    if not sp.Tuple(claim.statement, *values.values()).has(FromFormula):
         failed = found.certain or _is_certain(sp.Not(claim.statement, evaluate=False), values)
-        if failed and all(_is_certain(hypothesis, values) for hypothesis in claim.hypotheses):
+        needed = conjuncts([*claim.hypotheses, *gather(sp.Tuple(*values.values()), requirements)])
+        if failed and all(_is_certain(condition, values) for condition in needed):
             return Witness(values, failing, BALLS)
     with suppress(OutOfTime):
         if (replay := within(SECONDS, lambda: refutation(claim, tuple(values.items())))).proved:

@@ -10,6 +10,7 @@ from sympy.logic.boolalg import Boolean
 
 from numeric.precise import variables_of
 from theorems import vocabulary as v
+from theorems.claim import Claim
 from theorems.domain import conjuncts
 from theorems.vocabulary.kinds import Kind
 from theorems.vocabulary.node import Law, Node, Term, substitute
@@ -17,11 +18,15 @@ from theorems.vocabulary.node import Law, Node, Term, substitute
 LEVEL, LO, HI, POSITION = (sp.Dummy(name) for name in ("level", "lo", "hi", "position"))
 
 
-def dimensions(whole: sp.Basic) -> tuple[set[sp.Symbol], dict[sp.Symbol, sp.Expr]]:
+def in_full(claim: Claim) -> sp.Tuple:
+    return sp.Tuple(claim.statement, *claim.hypotheses)
+
+
+def dimensions(claim: Claim) -> tuple[set[sp.Symbol], dict[sp.Symbol, sp.Expr]]:
     """The variables that are dimensions, and the dimension of each variable that is a point."""
     counts: set[sp.Symbol] = set()
     points: dict[sp.Symbol, sp.Expr] = {}
-    for node in sp.ordered(whole.atoms(Node)):
+    for node in sp.ordered(in_full(claim).atoms(Node)):
         owner = node if isinstance(node, Law) or "dimensions" in node.signature else node.args[0]
         dimension = owner.dimension if isinstance(owner, Law) else getattr(owner, "dimensions", None)
         if dimension is not None and dimension != 1:

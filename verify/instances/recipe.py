@@ -32,9 +32,8 @@ class Recipe:
 
     def __init__(self, claim: Claim, *, steps_per_check: int = 20_000) -> None:
         self.kinds, self.steps_per_check, self.steps = claim.domain.kinds, steps_per_check, 0
-        self.cut_short = False  # whether a check has run out of steps
-        whole = sp.Tuple(claim.statement, *claim.hypotheses)
-        self.counts, self.points = reading.dimensions(whole)
+        whole = reading.in_full(claim)
+        self.counts, self.points = reading.dimensions(claim)
         self.signatures = reading.signatures(whole, self.points)
         self.named_laws = [
             pair for tie in sp.ordered(whole.atoms(v.same)) for pair in (tie.args, tie.args[::-1])
@@ -88,7 +87,6 @@ class _Draft:
         values, steps = self.values | (more or {}), self.recipe.steps_per_check
         found = judge(conditions, values, digits=DIGITS, backend=Arb, steps=steps)
         self.recipe.steps += found.steps
-        self.recipe.cut_short |= found.steps >= steps
         return found.truth > 0
 
     def settle(self, variable: Any, conditions: list[Boolean], tries: int) -> bool:
@@ -116,6 +114,8 @@ class _Draft:
         match kind:
             case Kind.INTEGER:
                 pieces = feasible(conditions, variable, self.values)
+                if variable in recipe.counts and dice.chance(dice.smooth):  # smooth laws are on the line
+                    return lambda: sp.S.One
                 return partial(dice.integer_in, pieces, small=variable in recipe.counts)
             case Kind.REAL:
                 return self._real(variable, conditions)
