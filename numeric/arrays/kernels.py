@@ -84,13 +84,18 @@ def erf(x: Array) -> Bounded:
 
 def erfc(x: Array) -> Bounded:
     """By Laplace's continued fraction in the upper tail."""
-    central, error = erf(np.minimum(x, 2))
-    fraction = np.maximum(x, 2)
-    for n in range(100, 0, -1):
-        fraction = np.maximum(x, 2) + n / 2 / fraction
-    tail = np.exp(-x * x) / (fraction * constant(sp.sqrt(sp.pi), x.dtype.type).value)
-    value = np.where(x < 2, 1 - central, tail)[()]
-    return value, np.where(x < 2, error * abs(central) / value, (x * x + 2 * LIBM) * unit(x))[()] + unit(x)
+    value, error = np.empty((2, x.size), x.dtype)
+    is_near = np.ravel(x < 2)
+    near, tail = np.ravel(x)[is_near], np.ravel(x)[~is_near]
+    if len(near):
+        central, drift = erf(near)
+        value[is_near], error[is_near] = 1 - central, drift * abs(central) / (1 - central) + unit(x)
+    if len(fraction := tail):
+        for n in range(100, 0, -1):
+            fraction = tail + n / 2 / fraction
+        value[~is_near] = np.exp(-tail * tail) / (fraction * constant(sp.sqrt(sp.pi), x.dtype.type).value)
+        error[~is_near] = (tail * tail + 2 * LIBM) * unit(x)
+    return value.reshape(x.shape)[()], error.reshape(x.shape)[()]
 
 
 def _beta(a: Array, b: Array) -> Bounded:

@@ -67,6 +67,8 @@ def _peaks(part: sp.Basic, x: Symbol) -> Iterator[Expr]:
             yield part.diff(x)
         case sp.Pow(args=(base, power)) if not power.is_number and base.is_Mul and linear(base, x):
             yield base - 1
+        case sp.Mul() | sp.Pow() | sp.Function() if x in part.args:
+            yield x
         case gamma_p(args=(a, u)) | gamma_q(args=(a, u)) if linear(u, x):
             yield u - a
         case beta_i(args=(a, b, u)) if linear(u, x):

@@ -6,6 +6,7 @@ from typing import Any
 
 import sympy as sp
 from sympy import Expr, oo
+from sympy.core.relational import Relational
 
 from numeric.arrays import atoms, words
 from numeric.arrays.landmarks import with_landmarks
@@ -28,7 +29,7 @@ def name_numbers(expr: sp.Basic, name_for: Callable[[Expr], sp.Symbol]) -> sp.Ba
     """
 
     def named(arg: Any) -> sp.Basic:
-        plain = isinstance(arg, Expr) and arg.is_number and abs(arg) not in (0, 1, oo)
+        plain = isinstance(arg, Expr) and arg.is_number and abs(arg) not in (1, oo)
         return name_for(arg) if plain else name_numbers(arg, name_for)
 
     if isinstance(expr, Law) and expr.binding is None:
@@ -44,6 +45,10 @@ def lower(expr: Any) -> Any:
         case sp.Piecewise():
             pairs = [(lower(condition), lower(value)) for value, condition in reversed(expr.args)]
             return reduce(lambda rest, pair: choice(*pair, rest), pairs, unknown())
+        case Relational() if (
+            expr.lhs.is_Add and not expr.has(oo, -oo) and expr.lhs.has(expr.rhs) and expr.rhs.is_Symbol
+        ):
+            return expr.func(lower(expr.lhs - expr.rhs), 0, evaluate=False)
         case sp.Add() if forms := _probability(expr):
             return either(*(sp.Add(*map(lower, sp.Add.make_args(form))) for form in forms))
         case v.integral(args=(body, x, lo, hi)):
@@ -137,5 +142,7 @@ def _excess(a: Expr, b: Expr) -> Expr:
 
 
 def replaced(expr: sp.Basic, args: list[sp.Basic]) -> sp.Basic:
-    """`rebuild`, without checking a word's arguments again."""
+    """`rebuild`, without checking a word's arguments again, or turning erfc(-x) into 2 - erfc(x)."""
+    if isinstance(expr, sp.erfc):
+        return sp.erfc(*args, evaluate=False)
     return sp.Basic.__new__(type(expr), *args) if isinstance(expr, Node) else rebuild(expr, args)

@@ -49,7 +49,7 @@ class Stabiliser:
                 return words.expit(self(-(base - 1).exp)) ** -power
             case sp.Pow(args=(base, power)) if not power.is_number and base.as_coeff_Add()[0] == 1:
                 return _exp(self._log_of_power(base, power))
-            case beta_i(args=(a, b, x)) if not (x.is_Atom or (rest := sp.together(1 - x)).is_Add):
+            case beta_i(args=(a, b, x)) if (rest := _remainder(x)) is not None:
                 return either(beta_i(*map(self, (a, b, x))), 1 - beta_i(*map(self, (b, a, rest))))
         return replaced(expr, [self(arg) for arg in expr.args])
 
@@ -62,12 +62,21 @@ class Stabiliser:
             return words.others(*self(x).args)
         if isinstance(x, sp.exp) or (x.is_Pow and not x.exp.is_number):
             return -expm1(self.log(x), evaluate=False)
-        return _COMPLEMENTS[type(x)](*map(self, x.args)) if type(x) in _COMPLEMENTS else None
+        return _COMPLEMENTS[type(x)](*map(self, x.args), evaluate=False) if type(x) in _COMPLEMENTS else None
 
     def _sum(self, expr: sp.Add) -> Expr:
         if recurrences := dict(_recurrences(expr)):
             return self(expr.xreplace(recurrences))
-        terms = list(expr.args)
+        # sympy writes erfc(-x) as 2 - erfc(x), which cancels in the tail.
+        mirrored = sp.Add(*map(_mirrored, expr.args))
+        if mirrored == expr or len(sp.Add.make_args(mirrored)) > len(expr.args):
+            return self._terms(expr)
+        if len(sp.Add.make_args(mirrored)) < len(expr.args):
+            return self._terms(mirrored)
+        return either(self._terms(expr), self._terms(mirrored))
+
+    def _terms(self, expr: Expr) -> Expr:
+        terms = sp.Add.make_args(expr)
         for term in terms:
             factors = sp.Mul.make_args(term)
             for k, factor in enumerate(factors):
@@ -138,6 +147,20 @@ class Stabiliser:
                 loss = reduce(words.log_add, map(self.log, minus))
                 forms[-1] += sp.log(-expm1(loss - gain, evaluate=False), evaluate=False)
         return either(*forms) if len(forms) > 1 else forms[0]
+
+
+def _mirrored(term: Expr) -> Expr:
+    scale, rest = term.as_coeff_Mul()
+    return 2 * scale - scale * sp.erfc(-rest.args[0], evaluate=False) if isinstance(rest, sp.erfc) else term
+
+
+def _remainder(x: Expr) -> Expr | None:
+    """1 - x, if it can be had without a subtraction."""
+    for factor in sp.Mul.make_args(x):
+        whole, power = factor.as_base_exp()
+        if power == -1 and whole.is_Add and set(sp.Add.make_args(x * whole)) < set(whole.args):
+            return (whole - x * whole) / whole
+    return 1 - x if (1 - x).is_Symbol else None
 
 
 def _recurrences(expr: sp.Add) -> Iterator[tuple[Expr, Expr]]:

@@ -140,7 +140,27 @@ def check_expression(expr, count):
 
 
 FAMILIES = [str(one.expr).replace("w2", "1 - w1") for one in mappings("scoringrules")[1][:55]]
-ON_VECTORS = ["log_score(p,y)", "total_log_score(p,y)", "complementary_log_score(p,y)", "brier(p,y)", "rps(p,y)", "entropy(p)+extropy(q)", "kl(p,q)", "kl_complement(p,q)", "delta(p,q)", "delta_complement(p,q)", "cross_extropy(p,q)", "jensen_shannon(p,q)", "crps(Ensemble(xs,p),t)", "fair_crps(xs,t)", "power_crps(Ensemble(xs,p),t,3)", "expected(brier(p,k),k,q)", "eps_log_score(Normal(mu,s),t,eps)", "eps_log_score(Laplace(mu,s),t,eps)", "ad_map(u,alpha)"]
+ON_VECTORS = [
+    "log_score(p,y)",
+    "total_log_score(p,y)",
+    "complementary_log_score(p,y)",
+    "brier(p,y)",
+    "rps(p,y)",
+    "entropy(p)+extropy(q)",
+    "kl(p,q)",
+    "kl_complement(p,q)",
+    "delta(p,q)",
+    "delta_complement(p,q)",
+    "cross_extropy(p,q)",
+    "jensen_shannon(p,q)",
+    "crps(Ensemble(xs,p),t)",
+    "fair_crps(xs,t)",
+    "power_crps(Ensemble(xs,p),t,3)",
+    "expected(brier(p,k),k,q)",
+    "eps_log_score(Normal(mu,s),t,eps)",
+    "eps_log_score(Laplace(mu,s),t,eps)",
+    "ad_map(u,alpha)",
+]
 
 
 @pytest.mark.parametrize("expr", FAMILIES + ON_VECTORS, ids=str)
