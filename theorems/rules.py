@@ -173,7 +173,7 @@ class FamilyRule(Rule):
 
 @dataclass(frozen=True, kw_only=True)
 class LawRule(Rule):
-    """The forecast is any law. A tie counts only where the honest expected loss is finite."""
+    """The forecast is any law. The honest expected loss must be finite, and among densities the lie's too."""
 
     law: Arbitrary
 
@@ -190,7 +190,9 @@ class LawRule(Rule):
         return self.law.func(self.fresh("Q"))
 
     def honesty_pays(self, truth: Any, lie: Any, strictly: bool) -> Boolean:
-        return sp.Implies(finite(self.expected(truth, truth)), super().honesty_pays(truth, lie, strictly))
+        forecasts = (truth,) if self.law.has_atoms else (truth, lie)
+        bounded = sp.And(*(finite(self.expected(truth, forecast)) for forecast in forecasts))
+        return sp.Implies(bounded, super().honesty_pays(truth, lie, strictly))
 
 
 def over_thresholds(rule: BinaryRule) -> LawRule:

@@ -143,7 +143,7 @@ def _judged(result: RuleAnalysis, found: list[Case]) -> RuleAnalysis:
         witness=next((case.witness for case in found if case.witness), None),
         tie=next((case.tie for case in found if case.tie), None),
         proper_when=_union(proper) if proper and verdict not in PROPER else None,
-        cases=tuple(found),
+        cases=tuple(replace(case, condition=_union([case.condition])) for case in found),
         cited=tuple(dict.fromkeys(name for case in found if case.proof for name in replay(case.proof).cited)),
     )
     if any(case.verdict == "undecided" and case.witness for case in found):

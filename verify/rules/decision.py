@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Literal, TypeVar
 
 import sympy as sp
@@ -81,23 +82,21 @@ def cases(rule: Rule, cuts: list[tuple[sp.Symbol, sp.Expr]] | None = None) -> It
         if not accepted(Claim(id="rule/empty", statement=sp.false, given=rule.ranges)):
             yield Case("undecided")
         return
-    lies = [attempt(lambda s=sample: find_lie(rule, s, thorough=False)) for sample in samples]
+    lie = _first(partial(find_lie, rule, thorough=False), samples)
     if cuts is None or fixed:
-        if not any(lies) and (case := _uniform(rule, samples, None)).verdict != "undecided":
+        if lie is None and ((case := _uniform(rule, samples, None)).verdict != "undecided" or not rule.parameters):
             yield _with(case, fixed)
-            return
-        if not rule.parameters and not any(lies):
-            yield case
             return
         events = [event for event, _ in lines(rule)]
         cuts = attempt(lambda: turning.points(rule, events, samples[0])) or [] if rule.parameters else []
     if not cuts:
-        yield _with(_uniform(rule, samples, next(filter(None, lies), None)), fixed)
+        yield _with(_uniform(rule, samples, lie), fixed)
         return
     (x, value), *later = cuts
-    for side in (x < value, sp.Eq(x, value), x > value):
-        for case in cases(rule.within(side), later):
-            yield _with(replace(case, condition=side & case.condition), fixed)
+    sides = {side: list(cases(rule.within(side), later)) for side in (x < value, sp.Eq(x, value), x > value)}
+    for side, found in sides.items():
+        needed = side if sum(map(bool, sides.values())) > 1 else sp.true
+        yield from (_with(replace(case, condition=needed & case.condition), fixed) for case in found)
 
 
 def overall(found: list[Case]) -> Verdict:
@@ -106,6 +105,10 @@ def overall(found: list[Case]) -> Verdict:
     if len(verdicts) == 1:
         return verdicts.pop()
     return "proper" if verdicts == set(PROPER) else "undecided"
+
+
+def _first(search: Callable[[Values], Witness | None], samples: list[Values]) -> Witness | None:
+    return next(filter(None, (attempt(partial(search, sample)) for sample in samples)), None)
 
 
 def _with(case: Case, fixed: Values) -> Case:
@@ -120,14 +123,10 @@ def _with(case: Case, fixed: Values) -> Case:
 
 def _uniform(rule: Rule, samples: list[Values], lie: Witness | None) -> Case:
     """One verdict for all the members, if there is one."""
-
-    def hunted() -> Witness | None:
-        found = (attempt(lambda s=sample: find_lie(rule, s, thorough=True)) for sample in samples)
-        return next(filter(None, found), None)
-
+    hunted = partial(_first, partial(find_lie, rule, thorough=True), samples)
     cheap = isinstance(rule, BinaryRule) and not rule.parameters  # then a hunt costs less than a failed proof
     if lie is None and not (cheap and (lie := hunted())):
-        tie = next(filter(None, (attempt(lambda s=sample: find_tie(rule, s)) for sample in samples)), None)
+        tie = _first(partial(find_tie, rule), samples)
         if proof := attempt(lambda: _propriety(rule, samples[0], strictly=tie is None)):
             return Case("strictly proper" if tie is None else "proper", tie=tie, proof=proof)
         lie = None if cheap else hunted()

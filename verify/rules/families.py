@@ -1,12 +1,13 @@
 """Verdicts on a score of distributions that reach beyond one witness."""
 
 import sympy as sp
+from sympy.logic.boolalg import Boolean
 
 from numeric.balls import compile_ball
 from theorems.claim import Claim
 from theorems.rules import FamilyRule, LawRule, Values, y
 from theorems.search.rule import laws
-from theorems.vocabulary import AnyDensity, AnyLaw, cdf
+from theorems.vocabulary import AnyDensity, AnyLaw, cdf, finite
 from theorems.vocabulary.node import substitute
 from theorems.vocabulary.scores import OverThresholds
 from verify.checker import replay
@@ -30,6 +31,10 @@ def propriety(rule: FamilyRule, sample: Values) -> Claim | None:
     return claim if replay(claim).proved else None
 
 
+def agree(left: sp.Expr, right: sp.Expr) -> Boolean:
+    return sp.Equivalent(finite(left), finite(right)) & sp.Implies(finite(left), sp.Eq(left, right))
+
+
 def scaled_lie(rule: FamilyRule, lie: Witness) -> Claim | None:
     """That the one parameter is only a unit of length, so that the lie carries over to all its values."""
     if len(rule.parameters) != 1 or not lie.parameters[unit := rule.parameters[0]] > 0:
@@ -39,7 +44,7 @@ def scaled_lie(rule: FamilyRule, lie: Witness) -> Claim | None:
         standard = substitute(rule.loss, {unit: sp.S.One}), cdf(rule.law, y)
         stretched = (substitute(term, scaled) for term in (rule.loss, cdf(rule.law, y)))
         given = rule.given
-        same = sp.And(*map(sp.Eq, standard, stretched), unit > 0, substitute(sp.And(*given), scaled))
+        same = sp.And(*map(agree, standard, stretched), unit > 0, substitute(sp.And(*given), scaled))
         if replay(claim := Claim(id="rule/unit-of-length", statement=same, given=given)).proved:
             return claim
     return None

@@ -34,6 +34,7 @@ class Witness:
     gain: mpmath.mpf
     parameters: Values = field(default_factory=dict)
     N: int | None = None  # the number of outcomes
+    coordinates: Pair | None = field(default=None, repr=False)  # of two laws, within their family
 
 
 def find_lie(rule: Rule, member: Values, thorough: bool) -> Witness | None:
@@ -99,7 +100,7 @@ def _on(line: Line | None, share: Fraction) -> Any:
 def _witness(rule: Rule, truth: Any, lie: Any, gain: mpmath.mpf, member: Values) -> Witness:
     found = Witness(truth, lie, gain, dict(member))
     if isinstance(rule, FamilyRule):
-        return replace(found, truth=rule.put(rule.law, truth), lie=rule.put(rule.law, lie))
+        return replace(found, truth=rule.put(rule.law, truth), lie=rule.put(rule.law, lie), coordinates=(truth, lie))
     return replace(found, truth=list(truth), lie=list(lie), N=len(truth)) if isinstance(rule, PmvRule) else found
 
 
@@ -145,7 +146,7 @@ def _landmarks(rule: BinaryRule) -> Sequence[Fraction]:
         shapes |= {slope(shape) for shape in (*shapes, piece.weight, piece.bias)} | {piece.weight}
         marks |= {lo, hi, *(x for shape in shapes for x in zeros(shape) if lo < x < hi)}
     middles = (_rounded((2 * a + b) / 3, (b - a) / 7) for a, b in pairwise(sorted(marks)))
-    return sorted({*marks, *middles}, key=lambda x: (x.denominator, x))
+    return sorted({*marks, *middles}, key=lambda x: (x in (0, 1), x.denominator, x))
 
 
 def _rounded(x: Fraction, within: Fraction) -> Fraction:

@@ -10,18 +10,19 @@ from sympy.core.function import AppliedUndef
 from sympy.logic.boolalg import Boolean
 
 from numeric.balls import compile_ball, holds
+from theorems.claim import Claim
 from theorems.domain import conjuncts, definedness, gather
 from theorems.errors import InputError
 from theorems.parser import Problem, read
 from theorems.rules import BinaryRule, FamilyRule, PmvRule, Rule, Values, along, p, q, y
 from theorems.search.rule import building
 from theorems.search.rule.pieces import KINKED, pieces, switches
-from theorems.vocabulary.core import weigh
+from theorems.vocabulary.core import size, weigh
 from theorems.vocabulary.kinds import Kind
-from theorems.vocabulary.logic import Quantifier
+from theorems.vocabulary.logic import Quantifier, every, finite
 from theorems.vocabulary.node import Law, exact, rebuild, substitute
 from verify.prover.conditions import require_nonempty
-from verify.rules.decision import attempt
+from verify.rules.decision import accepted, attempt
 from verify.rules.hunt import lines
 from verify.rules.points import GRID, SIMPLE, fraction, members, zeros
 
@@ -70,9 +71,9 @@ def rule_of(problem: Problem, family: Source | None = None) -> Rule:
     if strays := sp.Tuple(*problem.given).free_symbols - loss.free_symbols - rule.written.free_symbols:
         raise InputError(f"the rule has no {', '.join(sorted(map(str, strays)))}")
     rule = rule.within(*(c for c in problem.defined if c.free_symbols <= set(rule.parameters)))
-    require_nonempty(Problem(loss, (rule.admits(rule.written),), problem.domain, ()))
-    if not isinstance(rule, FamilyRule):
-        written = [condition for condition in problem.defined if not condition.has(y, Quantifier)]
+    require_nonempty(Problem(loss, conjuncts([rule.admits(rule.written)]), problem.domain, ()))
+    written = [condition for condition in problem.defined if not condition.has(y, Quantifier)]
+    if isinstance(rule, BinaryRule) or (isinstance(rule, PmvRule) and not _surely_defined(rule, written)):
         for member in members(rule):
             _require_defined(rule.at(member), [substitute(c, member) for c in written], member)
     return rule
@@ -110,13 +111,18 @@ def _weighed(expr: sp.Basic) -> sp.Basic:
     """With 0 log 0 = 0 in y*log(y/q) and its like."""
     expr = rebuild(expr, [_weighed(arg) for arg in expr.args])
     if expr.is_Mul and any(isinstance(factor, sp.log) and factor.has(y) for factor in expr.args):
-        weights, rest = sp.sift(expr.args, lambda f: f.free_symbols == {y} and f.is_polynomial(y), binary=True)
+        weights, rest = sp.sift(expr.args, lambda f: f.free_symbols == {y} and bool(f.is_polynomial(y)), binary=True)
         return weigh(sp.Mul(*weights), sp.Mul(*rest))
     return expr
 
 
+def _surely_defined(rule: PmvRule, written: list[Boolean]) -> bool:
+    statement = every(finite(rule.loss), y, 0, size(p) - 1) & sp.And(*written)
+    return accepted(Claim(id="rule/defined", statement=statement, given=rule.given)) is not None
+
+
 def _require_defined(rule: Rule, written: list[Boolean], member: Values) -> None:
-    for event, line in lines(rule):
+    for event, line in lines(rule, thorough=True):
         forecast = q if line is None else along(*line, q)
         conditions = [rule.put(condition, forecast) for condition in written]
         for x, outcomes in _undefined(event, conditions):

@@ -6,6 +6,7 @@ weight w keeps its sign. A rule that is proper on two closed intervals that touc
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import cache
 from itertools import permutations, product
 
 import sympy as sp
@@ -27,16 +28,20 @@ _a, _b, _c = _points = sp.symbols("a b c")
 _hit, _miss = ({x: sp.Symbol(f"{name}_{x}") for x in _points} for name in ("hit", "miss"))
 
 
-def _regret(truth: sp.Symbol, lie: sp.Symbol) -> sp.Expr:
-    return truth * (_hit[lie] - _hit[truth]) + (1 - truth) * (_miss[lie] - _miss[truth])
+@cache
+def _across(strictly: bool) -> Claim:
+    def pays(truth: sp.Symbol, lie: sp.Symbol) -> Boolean:
+        honest, lying = (truth * _hit[x] + (1 - truth) * _miss[x] for x in (truth, lie))
+        return honest < lying if strictly else honest <= lying
+
+    return Claim(
+        id="lemma/across",
+        title="If honesty pays from a to b, and both ways between b and c, then it pays from a past b to c",
+        given=((_a < _b) & (_b < _c) | (_c < _b) & (_b < _a), pays(_a, _b), pays(_b, _c), pays(_c, _b)),
+        statement=pays(_a, _c),
+    )
 
 
-further_is_worse = Claim(
-    id="lemma/further-is-worse",
-    title="If honesty pays between b and c, then from a, beyond b, the lie c is no better than b",
-    given=((_a < _b) & (_b < _c) | (_c < _b) & (_b < _a), _regret(_b, _c) >= 0, _regret(_c, _b) >= 0),
-    statement=_regret(_a, _c) >= _regret(_a, _b),
-)
 positive_product = Claim(id="lemma/positive-product", given=(_a > 0, _b > 0), statement=_a * _b > 0)
 signed_product = Claim(id="lemma/signed-product", given=(_a >= 0, _b >= 0), statement=_a * _b >= 0)
 
@@ -126,7 +131,7 @@ def _joined(rule: BinaryRule, parts: list[Piece], lemmas: list[Claim], strictly:
                 honest(near, truth, joint),
                 honest(far, joint, q),
                 honest(far, q, joint),
-                Cite(further_is_worse, **values),
+                Cite(_across(strictly), **values),
             ),
         ]
     return replace(claim, steps=steps)

@@ -9,7 +9,7 @@ from theorems.rules import BinaryRule, Values, p, q, y
 from theorems.search.rule.formulas import tidy
 from theorems.search.rule.pieces import Piece, at, pieces, slope
 from theorems.search.rule.pmv import total
-from theorems.vocabulary import beta_i, integral, when
+from theorems.vocabulary import beta_i, integral
 from theorems.vocabulary.core import entry, size, summed, weigh
 from theorems.vocabulary.node import substitute, unfold
 
@@ -61,9 +61,9 @@ def _continued(formulas: list[sp.Expr], spans: list[tuple[sp.Expr, sp.Expr]]) ->
     """The formulas, each moved to start where the one before it ends."""
     moved, level = [], sp.S.Zero
     for formula, (start, end) in zip(formulas, spans, strict=True):
-        offset = at(formula, start)
-        known = offset.is_number and offset.is_finite if start in (0, 1) else True
-        moved.append(formula if formula.has(integral) and not moved else tidy(formula + level - (offset if known else 0)))
+        offset = at(formula, start).replace(beta_i, lambda a, b, x: x if x in (0, 1) else beta_i(a, b, x))
+        unknown = offset.has(sp.nan, sp.zoo, sp.oo, -sp.oo, integral) or any(x.base == 0 for x in offset.atoms(sp.Pow))
+        moved.append(tidy(formula + level - (0 if unknown and start in (0, 1) else offset)))
         level = at(moved[-1], end)
     return moved
 
@@ -73,15 +73,15 @@ def _antiderivative(rate: sp.Expr) -> sp.Expr:
     growth = sp.cancel(tidy(slope(varying) / varying * q * (1 - q))) if rate != 0 else sp.nan
     if rate != 0 and growth.is_polynomial(q) and sp.degree(growth, q) <= 1:
         a, b = at(growth, sp.S.Zero) + 1, 1 - at(growth, sp.S.One)  # the rate is q**(a - 1) (1 - q)**(b - 1)
-        if 1 not in (a, b) and not ((2 * a).is_Integer and (2 * b).is_Integer):
+        if 1 not in (a, b) and not (a.is_nonpositive or b.is_nonpositive) and not ((2 * a).is_Integer and (2 * b).is_Integer):
             scale = tidy(rate / (q ** (a - 1) * (1 - q) ** (b - 1))) * sp.gamma(a) * sp.gamma(b) / sp.gamma(a + b)
             return scale * beta_i(a, b, q)
     for found in _candidates(varying):
         found = found.subs(sp.log(q - 1), sp.log(1 - q))
         if not found.has(sp.Integral, sp.I, sp.hyper, sp.meijerg, sp.Piecewise, sp.RootSum):
-            return coefficient * found
-    t, half = sp.Dummy("t"), sp.S.Half
-    return when(q < half, -integral(at(rate, t), t, q, half), integral(at(rate, t), t, half, q))
+            return tidy(coefficient * found)
+    t, reach = sp.Symbol(f"t{'_' * any(x.name == 't' for x in rate.free_symbols)}"), q - sp.S.Half
+    return reach * integral(at(rate, sp.S.Half + t * reach), t, 0, 1)  # from 1/2 to q, in either direction
 
 
 def _candidates(rate: sp.Expr) -> Iterator[sp.Expr]:

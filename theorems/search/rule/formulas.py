@@ -39,6 +39,7 @@ def _with_signs(expr: sp.Expr, chances: tuple[sp.Symbol, ...]) -> tuple[sp.Expr,
     names = {x: _stand_in(x.name, x in chances) for x in expr.free_symbols | set(chances)}
     rest = {names[x]: _stand_in(f"1 - {x}", True) for x in chances}
     complements = {form: sign * other for x, other in rest.items() for form, sign in ((1 - x, 1), (x - 1, -1))}
+    back = {new: old for old, new in names.items()} | {rest[names[x]]: 1 - x for x in chances}
 
     def split(base: sp.Expr) -> sp.Expr:
         if base.is_Atom or not base.is_rational_function(*rest, *rest.values()):
@@ -46,6 +47,9 @@ def _with_signs(expr: sp.Expr, chances: tuple[sp.Symbol, ...]) -> tuple[sp.Expr,
         return _rational_forms(base.xreplace({v: 1 - x for x, v in rest.items()}))[-1].xreplace(complements)
 
     def walk(node: sp.Basic) -> sp.Basic:
+        if node.is_Pow and node.exp == -1 and node.free_symbols and not node.has(*rest, *rest.values()):
+            back[name := _stand_in(str(node), False)] = substitute(node, back)  # sympy fears that it is 1/0
+            return name
         node = rebuild(node, [walk(arg) for arg in node.args])
         if isinstance(node, sp.Pow) and not node.exp.is_Integer:
             return sp.expand_power_base(sp.Pow(split(node.base), node.exp), deep=False)
@@ -53,7 +57,6 @@ def _with_signs(expr: sp.Expr, chances: tuple[sp.Symbol, ...]) -> tuple[sp.Expr,
             return node.func(split(node.args[0]))
         return complements.get(node, node)
 
-    back = {new: old for old, new in names.items()} | {rest[names[x]]: 1 - x for x in chances}
     return walk(substitute(expr, names)), lambda form: substitute(form, back)
 
 

@@ -5,10 +5,11 @@ from collections.abc import Iterable
 import sympy as sp
 
 from theorems import textbook
+from theorems.catalogue import gibbs
 from theorems.catalogue.thresholds import by_thresholds, lifted, lifting
 from theorems.claim import Cite, Claim, Have, Pointwise, Step
 from theorems.rules import BinaryRule, LawRule, y
-from theorems.vocabulary import cdf, expected, forall, integral, log_score, pdf, same
+from theorems.vocabulary import cdf, forall, integral, kl, log_score, same
 from theorems.vocabulary.scores import OverThresholds
 
 
@@ -36,18 +37,8 @@ def derivation(rule: LawRule) -> Claim | None:
         return _thresholdwise(rule, steps, [by_thresholds(s, truth) for s in scores], rule.fresh("x"), True)
     if rule.loss != -log_score(rule.law, y):
         return None
-    honest, lying, ratio = rule.expected(truth, truth), rule.expected(truth, lie), pdf(lie, y) / pdf(truth, y)
-    tangent = Have(sp.Implies(pdf(lie, y) > 0, sp.log(ratio) <= ratio - 1), Cite(textbook.tangent, x=ratio))
-    steps = [
-        Cite(textbook.likelihood_ratio, p=truth, q=lie),
-        Pointwise(
-            lying >= honest + 1 - expected(ratio, y, truth),
-            tangent,
-            variable=y,
-            tight=sp.Eq(pdf(truth, y), pdf(lie, y)),
-        ),
-        Have(sp.Implies(sp.Eq(honest, lying), same(truth, lie)), Cite(textbook.densities_agree, p=truth, q=lie)),
-    ]
+    regret = rule.expected(truth, lie) - rule.expected(truth, truth)
+    steps = [Pointwise(sp.Eq(kl(truth, lie), regret)), Cite(gibbs.for_densities, f=truth, g=lie)]
     return _where_finite(rule, steps, True)
 
 

@@ -34,7 +34,11 @@ def failures(rule: BinaryRule, truth: sp.Expr, lie: sp.Expr, sample: Values) -> 
     for piece in pieces(rule, sample):
         for place in (piece.lo + (piece.hi - piece.lo) * share for share in (THIRD, sp.S.Half, 2 * THIRD)):
             if (bias := tidy(at(piece.bias, place))) != 0:
-                yield rule.invites_lies(place), bias > 0 if number(bias, sample) > 0 else bias < 0
+                way = 1 if number(bias, sample) > 0 else -1
+                ups, downs = sp.sift(sp.Add.make_args(sp.expand_mul(way * bias)), lambda term: bool(number(term, sample) > 0), binary=True)
+                if len(ups) == len(downs) == 1 and not bias.is_rational_function():
+                    yield rule.invites_lies(place), sp.log(-ups[0] / downs[0]) > 0
+                yield rule.invites_lies(place), way * bias > 0
             else:
                 yield rule.invites_lies(place), at(tidy(piece.weight), place) < 0
     yield rule.invites_lies(truth, lie), rule.expected(truth, lie) < rule.expected(truth, truth)
