@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from numeric.arrays.estimates import Array, everywhere
 from numeric.arrays.inputs import Inputs, narrowed
 from numeric.arrays.program import Program
-from numeric.arrays.scope import BLOCK
+from numeric.arrays.running.estimates import Array, everywhere
+from numeric.arrays.running.scope import BLOCK
 from numeric.arrays.statement import Statement
 
 STRETCH = 1 << 19  # of the result, searched at a time for NaNs
@@ -77,7 +77,7 @@ class Call:
 
     def _exactly(self, program: Program, columns: list[Array], size: int) -> Array:
         values = np.fromiter(program.by_balls(columns, size), float)
-        self.failures += np.count_nonzero(np.isnan(values))
+        self.failures += int(np.isnan(values).sum())
         return values
 
     def _fill(self, target: Array, columns: list[Array], means: Means) -> Array:

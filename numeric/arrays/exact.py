@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import sympy as sp
 
-from numeric.arrays.estimates import UNIT, Estimate, unknown
+from numeric.arrays.running.estimates import UNIT, Estimate, Real, unknown
 from numeric.balls import compile_ball, is_accurate, is_infinite
 from theorems.catalogue.closed_forms import closed_form
 from theorems.deadline import OutOfTime, within
@@ -20,7 +20,7 @@ SECONDS = 30  # for an element that needs Arb's quadrature
 
 
 @lru_cache(4096)
-def constant(number: sp.Expr, real: type[np.floating]) -> Estimate:
+def constant(number: sp.Expr, real: Real) -> Estimate:
     """A number, rounded to a precision."""
     ball = compile_ball(number).enclose(bits=80)
     head = float(ball)

@@ -7,8 +7,8 @@ from typing import Any
 import sympy as sp
 
 from numeric.arrays.call import Call, compiled
-from numeric.arrays.estimates import Array
 from numeric.arrays.inputs import Inputs
+from numeric.arrays.running.estimates import Array
 from numeric.arrays.statement import Statement, state
 from theorems.errors import InputError
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import sympy as sp
 
-from numeric.arrays.estimates import Array
+from numeric.arrays.running.estimates import Array
 from numeric.arrays.statement import Statement
 from theorems.errors import InputError
 
@@ -22,13 +22,12 @@ class Inputs:
         shapes = set()
         for position, axes in enumerate(statement.axes):
             x = _numbers(given[position], statement.variables[position][0])
-            lead, core = x.shape, ()
+            lead, core = x.shape[: x.ndim - axes], x.shape[x.ndim - axes :]
             if axes:
                 if x.ndim < axes or 0 in x.shape[-axes:]:
                     name, kind = statement.variables[position]
                     where = "its last axis" if axes == 1 else "its last two axes"
                     raise InputError(f"{name} must be {kind.value}, on {where}; its shape is {x.shape}")
-                lead, core = x.shape[:-axes], x.shape[-axes:]
                 self.width = max(self.width, math.prod(core))
             shapes.add(lead)
             if math.prod(lead) == 1:
@@ -75,7 +74,7 @@ def _numbers(given: Any, name: sp.Symbol) -> Array:
     """An array of real numbers, still in its own type, so that nothing large is copied."""
     try:
         if isinstance(given, np.ma.MaskedArray):
-            given = given.astype(float).filled(np.nan)
+            given = np.ma.filled(given.astype(float), np.nan)
         array = np.asarray(given)
         if array.dtype.char in "Og":  # Python objects, and extended precision
             array = array.astype(float)

@@ -10,16 +10,16 @@ import sympy as sp
 from sympy.logic.boolalg import Boolean
 
 from numeric.arrays import exact
-from numeric.arrays.compiler import Compiler
-from numeric.arrays.estimates import Array, Estimate, anywhere, everywhere, unit
-from numeric.arrays.formulas import FormulaCheck
 from numeric.arrays.inputs import narrowed
-from numeric.arrays.lowering import lower, name_numbers
-from numeric.arrays.scope import Machine, Scope, Step
-from numeric.arrays.sketch import sketch
-from numeric.arrays.stable import Stabiliser
+from numeric.arrays.own_laws import FormulaCheck
+from numeric.arrays.rewriting.lowering import lower, name_numbers
+from numeric.arrays.rewriting.stable import Stabiliser
+from numeric.arrays.running.compiler import Compiler
+from numeric.arrays.running.estimates import Array, Estimate, Real, anywhere, everywhere, unit
+from numeric.arrays.running.scope import Machine, Scope, Step
+from numeric.arrays.running.vectors import Table, Vector
+from numeric.arrays.sketching.sketch import sketch
 from numeric.arrays.statement import Statement
-from numeric.arrays.vectors import Table, Vector
 from numeric.balls import compile_ball
 from theorems.errors import InputError
 from theorems.vocabulary import forall
@@ -71,9 +71,7 @@ class Program:
             return values, True
         return (np.where(good, values, np.nan), False) if count > 0.7 * good.size else None
 
-    def by_estimates(
-        self, columns: Sequence[Array], size: int, real: type[np.floating]
-    ) -> tuple[Array, bool]:
+    def by_estimates(self, columns: Sequence[Array], size: int, real: Real) -> tuple[Array, bool]:
         scope = Scope(Machine(real), size)
         with np.errstate(all="call", call=scope.machine):
             for (name, kind), column in zip(self.kinds.items(), columns, strict=True):
@@ -127,7 +125,7 @@ class Program:
         return InputError(f"{rule}, but {', '.join(culprits)}" if culprits else rule)
 
 
-def _numbers(column: Array, real: type[np.floating]) -> Estimate:
+def _numbers(column: Array, real: Real) -> Estimate:
     if column.dtype == real:
         return Estimate(column)
     values = column.astype(real)
@@ -135,7 +133,7 @@ def _numbers(column: Array, real: type[np.floating]) -> Estimate:
     return Estimate(values, unit(values) if rounded else 0.0)
 
 
-def _operand(name: sp.Symbol, kind: Kind, column: Array, real: type[np.floating]) -> Estimate | Vector:
+def _operand(name: sp.Symbol, kind: Kind, column: Array, real: Real) -> Estimate | Vector:
     given = _numbers(column, real)
     values = given.value
     if kind is Kind.INTEGER and column.dtype.kind == "f" and anywhere(broken := np.floor(values) < values):

@@ -10,7 +10,7 @@ from typing import Any
 import sympy as sp
 from sympy.logic.boolalg import Boolean
 
-from numeric.arrays.words import dimension
+from numeric.arrays.rewriting.words import dimension
 from theorems.domain import conjuncts, domain_of
 from theorems.errors import InputError
 from theorems.parser import read

@@ -8,11 +8,12 @@ import sympy as sp
 from sympy.codegen.cfunctions import expm1, log1p
 
 from numeric import vectorize
-from numeric.arrays import functions, words
-from numeric.arrays.estimates import Estimate
 from numeric.arrays.exact import normalised, with_closed_forms
-from numeric.arrays.library import FUNCTIONS
 from numeric.arrays.program import TOLERANCE
+from numeric.arrays.rewriting import words
+from numeric.arrays.running.estimates import Estimate
+from numeric.arrays.special import functions
+from numeric.arrays.special.library import FUNCTIONS
 from numeric.balls import compile_ball, holds, is_accurate
 from theorems.parser import read
 from theorems.vocabulary import beta_i, gamma_p, gamma_q

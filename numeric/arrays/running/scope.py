@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from numeric.arrays.estimates import Array, Estimate, anywhere, mend
+from numeric.arrays.running.estimates import Array, Estimate, Real, anywhere, mend
 
 BLOCK = 1 << 15  # lanes at a time: enough to hide Python's overhead, few enough to stay in cache
 _UNDERFLOW = 4  # its bit among numpy's floating-point flags
@@ -28,7 +28,7 @@ class Machine:
 
     __slots__ = ("flags", "has_infinities", "real")
 
-    def __init__(self, real: type[np.floating]) -> None:
+    def __init__(self, real: Real) -> None:
         self.real, self.flags, self.has_infinities = real, 0, False
 
     def __call__(self, _: str, flags: int) -> None:

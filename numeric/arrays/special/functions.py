@@ -6,7 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from numeric.arrays.estimates import LIBM, UNIT, Array, Estimate, anywhere, everywhere, take, unit
+from numeric.arrays.running.estimates import (
+    LIBM,
+    UNIT,
+    Array,
+    Estimate,
+    anywhere,
+    everywhere,
+    take,
+    unit,
+    where,
+)
 
 SMALL = 1e-4  # a relative change up to which first-order error analysis holds
 FLOOR = 1e-270  # below this, special functions may lose digits to underflow without saying so
@@ -39,7 +49,7 @@ class Function:
             if not everywhere(small := drift + shift < SMALL):
                 change = self._change(value, values, position, arg.error(), np.logical_not(small))
                 absolute = change if absolute is None else absolute + change
-                drift = np.where(small, drift, 0)[()]
+                drift = where(small, drift, 0)
             relative = relative + drift
         return self.bounded(value, relative, absolute)
 
@@ -59,9 +69,9 @@ class Function:
         lanes = np.flatnonzero(mask) if np.ndim(mask) else slice(None)
         args, centre, error = [take(x, lanes) for x in values], take(value, lanes), take(error, lanes)
         x = args[position]
-        reach = np.where((error == 0) | np.isinf(x), 0, error + 2 * unit(value) * abs(x))[()]
+        reach = where((error == 0) | np.isinf(x), 0, error + 2 * unit(value) * abs(x))
         if not self.monotone:
-            reach = np.where(reach < SMALL, reach, np.nan)[()]
+            reach = where(reach < SMALL, reach, np.nan)
         change = 0
         for end in (x - reach, x + reach):
             moved, relative = self.evaluate([*args[:position], end, *args[position + 1 :]])
@@ -103,12 +113,12 @@ class Special(Function):
             return value, relative
         for x, double, condition in zip(values, doubles, self.conditions, strict=True):
             drift = np.where(abs(x - double) <= unit(double) * abs(x), unit(double), np.nan)
-            relative = relative + np.where(x == double, 0, drift * _at(condition, doubles))[()]
+            relative = relative + where(x == double, 0, drift * _at(condition, doubles))
         return value.astype(real), relative
 
     def bounded(self, value: Array, relative: Array, absolute: Array | None) -> Estimate:
         if anywhere(overflowed := np.isinf(value)):  # scipy does not report it
-            value = np.where(overflowed, np.nan, value)[()]
+            value = where(overflowed, np.nan, value)
         bound = relative * (abs(value) + self.offset if self.offset else abs(value)) + FLOOR
         return Estimate(value, 0.0, bound if absolute is None else bound + absolute)
 
@@ -140,15 +150,15 @@ def log(a: Estimate) -> Estimate:
         return Estimate(value, LIBM * unit(value))
     drift = value.dtype.type(a.relative) if a.absolute is None else a.relative_error()
     if not everywhere(drift < SMALL):
-        drift = np.where(a.error() == 0, 0, -np.log1p(-drift))[()]
+        drift = where(a.error() == 0, 0, -np.log1p(-drift))
     return Estimate(value, LIBM * unit(value), drift)
 
 
 def log_add(a: Estimate, b: Estimate) -> Estimate:
     value = np.logaddexp(a.value, b.value)
-    absolute = 0.0
+    absolute: Array = 0.0
     for x in (a, b):
         error = x.error() + LIBM * unit(value) * (1 + abs(x.value - value))
         moved = error * np.exp(np.minimum(x.value - value + 2 * error, 0))
-        absolute = absolute + np.where(np.isinf(x.value), 0, moved)[()]
+        absolute = absolute + where(np.isinf(x.value), 0, moved)
     return Estimate(value, unit(value), absolute)

@@ -14,11 +14,13 @@ import numpy as np
 import sympy as sp
 from sympy.codegen.cfunctions import log1p
 
-from numeric.arrays import branches, estimates, functions, truths, vectors, words
-from numeric.arrays.estimates import LIBM, UNIT, Array, Estimate
-from numeric.arrays.library import FUNCTIONS
-from numeric.arrays.scope import Machine, Scope, Step
-from numeric.arrays.tape import Slot, Tape
+from numeric.arrays.rewriting import words
+from numeric.arrays.running import branches, estimates, truths, vectors
+from numeric.arrays.running.estimates import LIBM, UNIT, Array, Estimate, where
+from numeric.arrays.running.scope import Machine, Scope, Step
+from numeric.arrays.sketching.tape import Slot, Tape
+from numeric.arrays.special import functions
+from numeric.arrays.special.library import FUNCTIONS
 from theorems.vocabulary import beta_i, gamma_p, gamma_q
 
 U = UNIT[np.float64]
@@ -26,7 +28,7 @@ MODERATE = 1e8  # an error of so many units of roundoff is still small
 
 _COSTLY = [FUNCTIONS[kind] for kind in (gamma_p, gamma_q, beta_i)]
 
-Size = dict[Slot | None, float]  # a sum of multiples of slots; None stands for 1
+Size = dict[Any, float]  # a sum of multiples of slots; the key None stands for 1
 
 
 class Part(NamedTuple):
@@ -84,7 +86,7 @@ class _Maker(dict[Step, Any]):
             return self._branch(*step.operands)
         if step.operation is branches.first_accurate:
             return self[step.operands[0]]
-        if step.operation in (None, vectors.listed, *_COSTLY):
+        if step.operation is None or step.operation in (vectors.listed, *_COSTLY):
             raise Unsupported
         args = [self[operand] for operand in step.operands]
         if step.operation in truths.CONNECTIVES:
@@ -110,7 +112,7 @@ class _Maker(dict[Step, Any]):
     def tight(self, value: Slot, units: float, sign: int = 0) -> Part:
         return Part(value, {value: sign} if sign else {self.tape(abs, value): 1}, units, True, sign)
 
-    def collected(self, size: Size) -> tuple[float, Slot | None]:
+    def collected(self, size: Size) -> tuple[float, Any]:
         """A size as one multiple of one slot."""
         (total, scale), *rest = sorted(size.items(), key=lambda term: term[0] is None)
         for slot, multiple in rest:
@@ -155,11 +157,11 @@ class _Maker(dict[Step, Any]):
             self.checks.append(holds if expected else self.tape(operator.invert, holds))
             return self[then if expected else otherwise]
         a, b = self[then], self[otherwise]
-        value, units = self.tape(_where, holds, a.value, b.value), max(a.units, b.units)
+        value, units = self.tape(where, holds, a.value, b.value), max(a.units, b.units)
         if a.tight and b.tight:
             return self.tight(value, units, a.sign * (a.sign == b.sign))
         return Part(
-            value, {self.tape(_where, holds, self.slot_of(a.size), self.slot_of(b.size)): 1}, units, False
+            value, {self.tape(where, holds, self.slot_of(a.size), self.slot_of(b.size)): 1}, units, False
         )
 
     def _by_estimates(self, operation: Callable[..., Estimate], args: list[Part]) -> Part:
@@ -199,10 +201,6 @@ def _loose(value: Array, error: Array) -> Estimate:
 
 def _size(a: Estimate) -> Array:
     return abs(a.value) + a.error() * (1 / (64 * U))
-
-
-def _where(mask: Array, a: Array, b: Array) -> Array:
-    return np.where(mask, a, b)[()]
 
 
 def _scaled(size: Size, factor: float) -> Size:
@@ -267,14 +265,14 @@ def _log(maker: _Maker, a: Part) -> Part:
     return result._replace(size=_joined(result.size, drift), tight=False)
 
 
-def _steady(function: functions.Function, maker: _Maker, a: Part) -> Part | None:
+def _steady(function: Any, maker: _Maker, a: Part) -> Part | None:
     """A function that keeps its argument's sign, and whose condition number is at most 1."""
     if not a.tight:
         return None
     return maker.tight(maker.tape(function.compute, a.value), function.rounding + a.units, a.sign)
 
 
-def _gentle(function: functions.Function, maker: _Maker, a: Part) -> Part:
+def _gentle(function: Any, maker: _Maker, a: Part) -> Part:
     """A steady function whose slope is at most 1.2."""
     value = maker.tape(function.compute, a.value)
     return _steady(function, maker, a) or Part(

@@ -12,8 +12,8 @@ import numpy as np
 import sympy as sp
 from scipy import special
 
-from numeric.arrays.estimates import LIBM, Array, everywhere, unit
 from numeric.arrays.exact import constant
+from numeric.arrays.running.estimates import LIBM, Array, everywhere, unit, where
 
 Bounded = tuple[Array, Array]
 
@@ -24,11 +24,11 @@ _GAMMA_SHIFT = 14  # from here up, those terms are enough for 64 bits
 def loggamma(x: Array) -> Bounded:
     """The error is relative to 1 + |value|."""
     if x.dtype == np.float64:
-        return special.gammaln(x), np.where(x > 0, 16 * unit(x), np.nan)[()]
+        return special.gammaln(x), where(x > 0, 16 * unit(x), np.nan)
     z = x + _GAMMA_SHIFT
     main = (z - 0.5) * np.log(z) - z + constant(sp.log(2 * sp.pi) / 2, x.dtype.type).value
     value = main + _polynomial(_STIRLING, 1 / (z * z)) / z - np.log(_rising(x, _GAMMA_SHIFT))
-    return value, np.where(x > 0, 800 * unit(x), np.nan)[()]
+    return value, where(x > 0, 800 * unit(x), np.nan)
 
 
 def gamma(x: Array) -> Bounded:
@@ -37,14 +37,14 @@ def gamma(x: Array) -> Bounded:
     z = x + _GAMMA_SHIFT
     scale = constant(sp.sqrt(2 * sp.pi), x.dtype.type).value * np.exp(_polynomial(_STIRLING, 1 / (z * z)) / z)
     value = scale * np.exp(-z) * z ** (z - 0.5) / _rising(x, _GAMMA_SHIFT)
-    return value, np.where(x > 0, (60 + 5 * z) * np.sqrt(z / _GAMMA_SHIFT) * unit(x), np.nan)[()]
+    return value, where(x > 0, (60 + 5 * z) * np.sqrt(z / _GAMMA_SHIFT) * unit(x), np.nan)
 
 
 def half_beta(a: Array) -> Bounded:
     """beta(1/2, a), from the asymptotic series of gamma(z)/gamma(z + 1/2) at a shifted z."""
     shift = 10 if a.dtype == np.float64 else 22
     if not everywhere(valid := (a > 0) & (a < 1e25)):
-        a = np.where(valid, a, np.nan)[()]
+        a = where(valid, a, np.nan)
     w = a + (shift - 0.25)
     value = _polynomial(_half_beta_series(), 1 / (w * w)) * np.sqrt(constant(sp.pi, a.dtype.type).value / w)
     value *= _rising(a + 0.5, shift) / _rising(a, shift)
@@ -106,13 +106,13 @@ def _beta(a: Array, b: Array) -> Bounded:
     return first / both * second, e + f + g + unit(a) * (a + b + 2) * np.log(a + b + 3)
 
 
-def _series(a: Array, top: Array | None, x: Array, penalty: int) -> Bounded:
+def _series(a: Array, top: Array, x: Array, penalty: int) -> Bounded:
     """The sum over n of x**n (top)_n/(a + 1)_n, without (top)_n if it is None; or None if scipy is quicker.
 
     `penalty` is what scipy takes for a lane that is left out, in units of one term.
     """
 
-    def converges(count: int, a: Array, top: Array | None, x: Array) -> Array:
+    def converges(count: int, a: Array, top: Array, x: Array) -> Array:
         """The ratios of the first terms have a geometric mean so small that the rest do not count."""
         ratio, mean = (unit(x) / 16) ** (1 / count), math.exp(math.lgamma(count + 1) / count)
         return (x if top is None else x * (top + count / 2)) <= ratio * (a + mean)
@@ -131,7 +131,7 @@ def _series(a: Array, top: Array | None, x: Array, penalty: int) -> Bounded:
         total += 1
     # Each term has five roundings for each step of its index, whose mean is bounded so.
     reach = x if top is None else (top + 1) * x / (1 - x)
-    return total, np.where(converges(count, a, top, x) & (a > 0), 6 * unit(x) * (reach + 1), np.nan)[()]
+    return total, where(converges(count, a, top, x) & (a > 0), 6 * unit(x) * (reach + 1), np.nan)
 
 
 def _rising(x: Array, count: int) -> Array:

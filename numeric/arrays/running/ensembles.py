@@ -4,8 +4,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from numeric.arrays.estimates import Array, Estimate, anywhere, everywhere, forget, subtract, unit
-from numeric.arrays.vectors import Vector, per_lane, row_sums
+from numeric.arrays.running.estimates import Array, Estimate, anywhere, everywhere, forget, subtract, unit
+from numeric.arrays.running.vectors import Vector, per_lane, row_sums
 
 _CANCELLATION = 4.4  # the most that the quick form may lose; beyond it, only positive terms are added
 

@@ -4,14 +4,14 @@ from functools import cached_property
 
 import numpy as np
 
-from numeric.arrays import estimates
-from numeric.arrays.estimates import LIBM, Array, Estimate, everywhere, unit
+from numeric.arrays.running import estimates
+from numeric.arrays.running.estimates import LIBM, Array, Estimate, Real, everywhere, unit
 
 
 class Positions(Estimate):
     """An index that runs from 0 to `length` - 1 for one lane after another."""
 
-    def __init__(self, length: int, lanes: int, real: type[np.floating]) -> None:
+    def __init__(self, length: int, lanes: int, real: Real) -> None:
         super().__init__(np.tile(np.arange(length, dtype=real), lanes))
         self.length = length
 

@@ -1,11 +1,12 @@
 """Terms of discrete laws as sums that take one pass over the atoms."""
 
+from collections.abc import Callable
 from functools import partial
 
 import sympy as sp
 from sympy import Expr, oo
 
-from numeric.arrays import words
+from numeric.arrays.rewriting import words
 from numeric.balls.primitives import choice
 from theorems import vocabulary as v
 from theorems.vocabulary.distribution import Query
@@ -15,6 +16,7 @@ from theorems.vocabulary.scores import OverThresholds
 def step_by_step(score: OverThresholds) -> Expr:
     """A score of a law with finitely many atoms. Between two of them, its CDF is constant."""
     law, k = score.law, sp.Dummy("k")
+    point: Callable[[Expr], Expr]
     if isinstance(law, v.Ensemble):
         first, last = sp.S.Zero, v.size(law.xs) - 1
         point = partial(words.ranked, law.xs, law.xs)

@@ -7,6 +7,8 @@ import numpy as np
 
 Array = Any  # a numpy array with one entry for each lane, or a numpy scalar that all lanes share
 
+Real = Any  # np.float64 or np.longdouble
+
 UNIT = {real: float(np.finfo(real).eps) / 2 for real in (np.float64, np.longdouble)}
 LIBM = 8  # units of roundoff: numpy keeps its elementary functions within 4 units in the last place
 
@@ -61,8 +63,13 @@ def unit(value: Array) -> float:
     return UNIT[value.dtype.type]
 
 
-def unknown(real: type[np.floating]) -> Estimate:
+def unknown(real: Real) -> Estimate:
     return Estimate(real(np.nan), 0.0, real(np.nan))
+
+
+def where(mask: Array, then: Array, otherwise: Array) -> Array:
+    """`np.where`, which gives a scalar for scalars."""
+    return np.where(mask, then, otherwise)[()]
 
 
 def anywhere(mask: Array) -> bool:
@@ -141,8 +148,8 @@ def whole(a: Estimate) -> Estimate:
 def select(mask: Array, a: Estimate, b: Estimate) -> Estimate:
     absolute = None
     if a.absolute is not None or b.absolute is not None:
-        absolute = np.where(mask, *(0.0 if x.absolute is None else x.absolute for x in (a, b)))[()]
-    return Estimate(np.where(mask, a.value, b.value)[()], max(a.relative, b.relative), absolute)
+        absolute = where(mask, *(0.0 if x.absolute is None else x.absolute for x in (a, b)))
+    return Estimate(where(mask, a.value, b.value), max(a.relative, b.relative), absolute)
 
 
 def extreme(pick: np.ufunc, a: Estimate, b: Estimate) -> Estimate:
@@ -152,9 +159,7 @@ def extreme(pick: np.ufunc, a: Estimate, b: Estimate) -> Estimate:
         return Estimate(value, max(a.relative, b.relative))
     first, second = a.error(), b.error()
     apart = abs(a.value - b.value) > 2 * (first + second)
-    return Estimate(
-        value, 0.0, np.where(apart, np.where(value == a.value, first, second), first + second)[()]
-    )
+    return Estimate(value, 0.0, where(apart, np.where(value == a.value, first, second), first + second))
 
 
 def merge(size: int, parts: Sequence[tuple[Array, Estimate]]) -> Estimate:
@@ -190,7 +195,7 @@ def mend(result: Estimate, underflowed: bool, may_be_infinite: Callable[[], Arra
     if everywhere(np.isfinite(value)):
         return result
     infinite = np.isinf(value)
-    result = Estimate(value, 0.0, np.where(infinite, 0.0, result.error() + 0 * value)[()])
+    result = Estimate(value, 0.0, where(infinite, 0.0, result.error() + 0 * value))
     return forget(result, infinite & np.logical_not(may_be_infinite())) if anywhere(infinite) else result
 
 

@@ -6,8 +6,8 @@ from functools import lru_cache
 import numpy as np
 import sympy as sp
 
-from numeric.arrays import words
-from numeric.arrays.scope import Scope, Step
+from numeric.arrays.rewriting import words
+from numeric.arrays.running.scope import Scope, Step
 from numeric.validity import doubts_about
 from theorems.vocabulary import FromCDF, cdf, integral, pdf, sf
 from theorems.vocabulary.built import FromFormula

@@ -8,8 +8,8 @@ import sympy as sp
 from sympy import Expr, oo
 from sympy.core.relational import Relational
 
-from numeric.arrays import atoms, words
-from numeric.arrays.landmarks import with_landmarks
+from numeric.arrays.rewriting import atoms, words
+from numeric.arrays.rewriting.landmarks import with_landmarks
 from numeric.balls.forms import rearranged
 from numeric.balls.primitives import choice, either, unknown
 from theorems import vocabulary as v
@@ -44,7 +44,7 @@ def lower(expr: Any) -> Any:
             return expr
         case sp.Piecewise():
             pairs = [(lower(condition), lower(value)) for value, condition in reversed(expr.args)]
-            return reduce(lambda rest, pair: choice(*pair, rest), pairs, unknown())
+            return reduce(lambda rest, pair: choice(pair[0], pair[1], rest), pairs, unknown())
         case Relational() if (
             expr.lhs.is_Add and not expr.has(oo, -oo) and expr.lhs.has(expr.rhs) and expr.rhs.is_Symbol
         ):

@@ -5,10 +5,20 @@ from functools import cached_property
 
 import numpy as np
 
-from numeric.arrays.estimates import Array, Estimate, add, anywhere, everywhere, forget, mend, merge, unit
-from numeric.arrays.scope import BLOCK, Scope, Step
-from numeric.arrays.truths import Truth
-from numeric.arrays.vectors import Positions, row_sums
+from numeric.arrays.running.estimates import (
+    Array,
+    Estimate,
+    add,
+    anywhere,
+    everywhere,
+    forget,
+    mend,
+    merge,
+    unit,
+)
+from numeric.arrays.running.scope import BLOCK, Scope, Step
+from numeric.arrays.running.truths import Truth
+from numeric.arrays.running.vectors import Positions, row_sums
 
 MOST_TERMS = 10**6
 

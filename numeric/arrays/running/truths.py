@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
-from numeric.arrays.estimates import Array, Estimate, anywhere, subtract, take
+from numeric.arrays.running.estimates import Array, Estimate, anywhere, subtract, take
 
 
 class Truth(NamedTuple):

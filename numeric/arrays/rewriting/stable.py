@@ -11,8 +11,8 @@ import sympy as sp
 from sympy import Expr
 from sympy.codegen.cfunctions import expm1, log1p
 
-from numeric.arrays import words
-from numeric.arrays.lowering import lower, replaced
+from numeric.arrays.rewriting import words
+from numeric.arrays.rewriting.lowering import lower, replaced
 from numeric.balls.primitives import choice, either, unknown
 from theorems.vocabulary import beta_i, entry, gamma_p, gamma_q, integral, weigh, when
 from theorems.vocabulary.node import logarithm

@@ -10,14 +10,15 @@ import sympy as sp
 from scipy import special
 from sympy.codegen.cfunctions import expm1, log1p
 
-from numeric.arrays import kernels, words
-from numeric.arrays.estimates import Array, everywhere
-from numeric.arrays.functions import FLOOR, Function, Special
+from numeric.arrays.rewriting import words
+from numeric.arrays.running.estimates import Array, everywhere, where
+from numeric.arrays.special import kernels
+from numeric.arrays.special.functions import FLOOR, Function, Special
 from theorems.vocabulary.special import beta_i, gamma_p, gamma_q
 
 
 def _trusted(region: Array, bound: Array) -> Array:
-    return bound if everywhere(region) else np.where(region, bound, np.nan)[()]
+    return bound if everywhere(region) else where(region, bound, np.nan)
 
 
 def _depth(value: Array) -> Array:
@@ -42,7 +43,7 @@ def _incomplete_beta(a: Array, b: Array, _: Array, value: Array) -> Array:
 
 def _log_excess(d: Array) -> Array:
     series = np.polyval([1 / (n * (n - 1)) for n in np.arange(22, 1, -1, dtype=d.dtype)], -d) * d * d
-    return np.where(abs(d) < 0.1, series, np.where(d == -1, 1, (1 + d) * np.log1p(d) - d))[()]
+    return where(abs(d) < 0.1, series, np.where(d == -1, 1, (1 + d) * np.log1p(d) - d))
 
 
 def _expit(x: Array) -> Array:

@@ -10,9 +10,9 @@ from functools import cache
 
 import numpy as np
 
-from numeric.arrays.estimates import Array, Estimate, forget, merge, unit
-from numeric.arrays.scope import BLOCK, Scope, Step
-from numeric.arrays.sums import runs_of
+from numeric.arrays.running.estimates import Array, Estimate, Real, forget, merge, unit
+from numeric.arrays.running.scope import BLOCK, Scope, Step
+from numeric.arrays.running.sums import runs_of
 
 COARSE = 128  # the first rule takes every so many of the tabulated nodes
 MIDDLE = 10 * COARSE  # the table runs over t from -5 to 5
@@ -21,24 +21,20 @@ NEGLIGIBLE = 1e-16
 
 
 def integrate(
-    body: Step,
-    variable: Step,
-    ends: Sequence[Step],
-    kinks: Sequence[Step],
-    centres: Sequence[Step],
-    scope: Scope,
+    body: Step, variable: Step, cuts: Sequence[Step], centres: Sequence[Step], scope: Scope
 ) -> Estimate:
+    """The cuts are the two limits and then the kinks. Unlike the centres, they must be known closely."""
     parts = []
     for lanes in np.array_split(np.arange(scope.size), -(-8 * scope.size // BLOCK)):
         part = scope.on(lanes)
-        points = [part[step] for step in (*ends, *kinks)] + [Estimate(part[step].value) for step in centres]
-        panels = _Panels(body, variable, part, points, len(ends) + len(kinks))
+        points = [part[step] for step in cuts] + [Estimate(part[step].value) for step in centres]
+        panels = _Panels(body, variable, part, points, len(cuts))
         parts.append((lanes, forget(panels.integral(), panels.unknown)))
     return merge(scope.size, parts)
 
 
 @cache
-def _rules(real: type[np.floating]) -> tuple[Array, Array]:
+def _rules(real: Real) -> tuple[Array, Array]:
     """Each node's distance from the nearer end, and its weight: on a unit panel, then on a half line."""
     t = np.arange(-MIDDLE, MIDDLE + 1, dtype=np.longdouble) / (2 * COARSE)
     near, far = 1 / (1 + np.exp(3 * np.sinh(abs(t)))), np.exp(1.5 * np.sinh(t))

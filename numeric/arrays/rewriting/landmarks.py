@@ -6,7 +6,7 @@ import sympy as sp
 from sympy import Expr, Symbol
 from sympy.core.relational import Relational
 
-from numeric.arrays import words
+from numeric.arrays.rewriting import words
 from numeric.balls.primitives import choice, either, unknown
 from numeric.balls.switches import linear, roots
 from theorems.vocabulary import beta_i, gamma_p, gamma_q

@@ -10,11 +10,13 @@ from sympy.codegen.cfunctions import log1p
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean, BooleanAtom
 
-from numeric.arrays import branches, ensembles, estimates, functions, quadrature, sums, truths, vectors, words
-from numeric.arrays.estimates import Array, Estimate, passes_infinity
 from numeric.arrays.exact import constant
-from numeric.arrays.library import FUNCTIONS
-from numeric.arrays.scope import Scope, Step
+from numeric.arrays.rewriting import words
+from numeric.arrays.running import branches, ensembles, estimates, quadrature, sums, truths, vectors
+from numeric.arrays.running.estimates import Array, Estimate, passes_infinity
+from numeric.arrays.running.scope import Scope, Step
+from numeric.arrays.special import functions
+from numeric.arrays.special.library import FUNCTIONS
 from numeric.balls.primitives import choice, either
 from theorems.vocabulary import energy_score
 from theorems.vocabulary.core import entry, size, summed, weigh
@@ -181,21 +183,22 @@ class Compiler:
         return _arithmetic(functions.power, self(base), self(power))
 
     def _choice(self, expr: choice) -> Step:
-        parts = tuple(map(self, expr.args))
-        run = partial(branches.branch, *parts, all(map(_is_cheap, expr.args[1:])))
+        parts = condition, then, otherwise = tuple(map(self, expr.args))
+        run = partial(branches.branch, condition, then, otherwise, all(map(_is_cheap, expr.args[1:])))
         return Step(run, _variables(parts), branches.branch, parts)
 
     def _binder(self, expr: Any) -> Callable[[Scope], Any]:
         match expr:
-            case summed() | every():
-                self.integers.add(expr.variable)
-                return partial(sums.summed if type(expr) is summed else sums.every, *map(self, expr.args))
+            case summed(args=(body, k, lo, hi)) | every(args=(body, k, lo, hi)):
+                self.integers.add(k)
+                run = sums.summed if isinstance(expr, summed) else sums.every
+                return partial(run, self(body), self(k), self(lo), self(hi))
             case words.lattice_mean(args=(terms, k)):
                 self.integers.add(k)
-                return partial(sums.lattice_mean, *map(self, terms), self(k))
+                return partial(sums.lattice_mean, self(terms[0]), self(terms[1]), self(k))
             case words.panels(args=(body, x, lo, hi, kinks, centres)):
-                points = ([self(point) for point in group] for group in ((lo, hi), kinks, centres))
-                return partial(quadrature.integrate, self(body), self(x), *points)
+                cuts, peaks = [self(cut) for cut in (lo, hi, *kinks)], [self(centre) for centre in centres]
+                return partial(quadrature.integrate, self(body), self(x), cuts, peaks)
         return _undecided if isinstance(expr, Boolean) else _unknown
 
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from numeric.arrays.estimates import Estimate, anywhere, everywhere, forget, merge, select, unit
-from numeric.arrays.scope import Scope, Step
+from numeric.arrays.running.estimates import Estimate, anywhere, everywhere, forget, merge, select, unit
+from numeric.arrays.running.scope import Scope, Step
 
 GOOD_ENOUGH = 20_000  # units of roundoff
 

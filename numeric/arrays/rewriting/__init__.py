@@ -1,0 +1,1 @@
+"""From an expression to a formula in primitives that suits floating point. All of it is symbolic."""

@@ -1,0 +1,1 @@
+"""The common case of a light formula as straight-line code, with a bound worked out in advance."""

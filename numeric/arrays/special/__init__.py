@@ -1,0 +1,1 @@
+"""Elementary and special functions, and how far each can be trusted."""
