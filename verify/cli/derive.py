@@ -39,7 +39,7 @@ def command(
     import sympy as sp
 
     from verify.derivation import derive
-    from verify.derivation.result import display, portable
+    from verify.derivation.notation import display, portable
 
     result = derive(expr, given, seconds=seconds)
     slopes = result.gradient(*gradient) if gradient and result.closed_form is not None else {}

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
+from textwrap import shorten
 
 import sympy as sp
 from sympy import Expr
@@ -22,7 +23,8 @@ from theorems.vocabulary.logic import Quantifier
 from theorems.vocabulary.node import Term
 from verify.checker import replay
 from verify.derivation.laws import conditions_of
-from verify.derivation.result import Derivation, plain, readable
+from verify.derivation.notation import plain
+from verify.derivation.result import Derivation
 from verify.derivation.samples import agrees
 from verify.derivation.stages import Facts, Stages, evaluated, region_of
 
@@ -58,19 +60,17 @@ def derive(
         if formula.has(sp.nan, sp.zoo):
             return unsettled("in some case the expression has no value, as with oo - oo")
         if _is_open(formula):
-            return replace(unsettled("no closed form was found"), remaining=plain(readable(formula)))
-        found = Derivation(
-            problem.expr, plain(readable(formula)), facts, "proved", claims=tuple(stages.claims)
-        )
+            return replace(unsettled("no closed form was found"), remaining=plain(formula))
+        found = Derivation(problem.expr, plain(formula), facts, "proved", claims=tuple(stages.claims))
         failure = "the proof ran out of time"
         with suppress(OutOfTime):
             replays = within(seconds, lambda: [replay(claim) for claim in stages.claims])
             if not (failure := next((one.failure for one in replays if not one.proved), "")):
                 return replace(found, cited=tuple(dict.fromkeys(t for one in replays for t in one.cited)))
         if within(seconds, lambda: agrees(problem.expr, formula, region_of(facts), problem.domain.kinds)):
-            return replace(found, verdict="supported", reason=failure.splitlines()[-1])
+            return replace(found, verdict="supported", reason=_lacking(stages.claims, failure))
         return unsettled("a formula was found, but neither a proof nor the definition confirms it")
-    except NotFound:
+    except (NotFound, RecursionError):
         return unsettled("no closed form was found")
     except OutOfTime:
         return unsettled(f"out of time after {seconds:g} s")
@@ -116,6 +116,11 @@ def _sharpened(fact: Boolean, region: Region) -> Boolean:
         return fact
     fact = fact.reversed if fact.lhs.is_number else fact
     return fact.strict if isinstance(fact, sp.Le | sp.Ge) and region.holds(fact.strict) else fact
+
+
+def _lacking(claims: list[Claim], failure: str) -> str:
+    recorded = next((claim.missing for claim in claims if claim.missing), "")
+    return f"the proof lacks {recorded}" if recorded else shorten(failure.splitlines()[-1], 200)
 
 
 def _is_open(formula: Expr) -> bool:

@@ -10,6 +10,7 @@ from sympy.logic.boolalg import Boolean
 from theorems import vocabulary as v
 from theorems.catalogue.closed_forms import look_up
 from theorems.claim import Claim
+from theorems.deadline import OutOfTime, within
 from theorems.domain import conjuncts, domain_of
 from theorems.plans import Integrate, Plan, binds, totals_in
 from theorems.search.closed_form.assembly import Leaf, assembled, own_conditions
@@ -19,6 +20,7 @@ from theorems.search.closed_form.pieces import resolved
 from theorems.search.closed_form.proofs import by_integration
 from theorems.search.closed_form.regions import NotFound, Region, explore, less
 from theorems.search.closed_form.sums import over_atoms, written_out
+from theorems.vocabulary.built import Windowed
 from theorems.vocabulary.core import Binder
 from theorems.vocabulary.logic import Quantifier
 from theorems.vocabulary.node import Law, Term, rebuild, substitute, unfold
@@ -26,6 +28,8 @@ from verify.checker import replay
 from verify.derivation.definite import definite
 
 Facts = tuple[Boolean, ...]
+
+INSTANCE_SECONDS = 15  # then the general claim is replayed instead
 
 
 def region_of(facts: Facts) -> Region:
@@ -52,13 +56,13 @@ def evaluated(expr: Expr, facts: Facts) -> Claim:
 
 
 def _instance(term: Expr, formula: Expr, facts: Facts) -> Claim | None:
-    """A stored formula proved for just these arguments, which takes fewer cases than proving it for all."""
+    """A stored formula proved for just these arguments. A window has far more cases in general."""
     statement, given = sp.Eq(term, formula, evaluate=False), region_of(facts).conditions
-    with suppress(NotFound):
+    with suppress(NotFound, OutOfTime):
         claim = Claim(
             id="derived", statement=statement, given=given, steps=[by_integration(statement, given)]
         )
-        return claim if replay(claim).proved else None
+        return claim if within(INSTANCE_SECONDS, lambda: replay(claim)).proved else None
     return None
 
 
@@ -83,7 +87,9 @@ class Stages:
         self.conditions += [found.condition]
         formula = written_out(unfold(found.formula))
         match found.claims:
-            case [claim] if claim.expected == "proved" and len(term.free_symbols) < len(claim.domain.kinds):
+            case [claim] if isinstance(term.law, Windowed) and len(term.free_symbols) < len(
+                claim.domain.kinds
+            ):
                 self.claims += [_instance(term, formula, (*facts, found.condition)) or claim]
             case claims:
                 self.claims += claims
@@ -114,7 +120,14 @@ class Stages:
         if (listed := written_out(total, deep=False)) != total:
             return self._flattened(listed, facts, nested)
         if (spread := over_atoms(total)) is not None:
-            self._staged(Claim(id="derived", statement=sp.Eq(total, spread, evaluate=False), given=facts))
+            self._staged(
+                Claim(
+                    id="derived",
+                    statement=sp.Eq(total, spread, evaluate=False),
+                    given=facts,
+                    missing="the sum over the atoms",
+                )
+            )
             return self._flattened(spread, facts, nested)
         x = sp.Dummy(total.variable.name)
         lo, hi = total.law.support if isinstance(total, v.expected) else total.args[2:] or (-oo, oo)

@@ -1,0 +1,148 @@
+import csv
+import json
+from pathlib import Path
+
+import pytest
+import sympy as sp
+from click.testing import CliRunner
+
+from theorems import InputError, Normal, crps, parse
+from theorems.domain import domain_of
+from verify import derive
+from verify.cli import main
+from verify.derivation import proved_form
+from verify.derivation.samples import agrees
+from verify.derivation.stages import region_of
+
+PATIENT = 600
+mu, sigma, y = sp.symbols("mu sigma y")
+
+with (Path(__file__).parent.parent / "cases" / "cdfs.tsv").open() as table:
+    CDFS = list(csv.DictReader(table, delimiter="\t"))
+NO_FORM_FOUND = {"hyperbolic secant", "log-gamma"}
+
+
+def run(*args, **options):
+    return CliRunner().invoke(main, args, **options)
+
+
+def proved(text, given=()):
+    result = derive(text, given, seconds=PATIENT)
+    assert result.verdict == "proved", result
+    return result
+
+
+def score_of(row):
+    return f"crps(FromCDF({row['cdf']}, x, {row['lo']}, {row['hi']}), y)"
+
+
+@pytest.mark.parametrize(
+    "row", [row for row in CDFS if row["set"] == "design"], ids=lambda row: row["family"]
+)
+def test_crps_from_a_bare_cdf(row):
+    proved(score_of(row), row["given"])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("row", CDFS, ids=lambda row: row["family"])
+def test_what_is_found_matches_the_definition(row):
+    result = derive(score_of(row), row["given"], seconds=PATIENT)
+    assert (result.closed_form is None) == (row["family"] in NO_FORM_FOUND)
+    if result.closed_form is not None:
+        kinds = domain_of(result.expression).kinds
+        assert agrees(result.expression, result.closed_form, region_of(result.conditions), kinds)
+
+
+@pytest.mark.parametrize(
+    ("text", "point", "expected"),
+    [
+        ("proper_ad_score(Logistic(mu, s), y)", {"mu": 0, "s": 1, "y": 1}, 4.510503860825523),
+        ("eps_log_score(Uniform(a, b), y, eps)", {"a": 0, "b": 4, "y": 0, "eps": 1}, -sp.log(4)),
+        ("power_crps(Uniform(0, 1), y, alpha)", {"y": sp.S.One / 4, "alpha": 2}, sp.Rational(7, 48)),
+        ("log_score(Gamma(k, 2), y)", {"k": 1, "y": 0}, sp.log(2)),
+        ("entropy(Gamma(k, r))", {"k": 1, "r": 2}, 1 - sp.log(2)),
+        ("kl(Normal(a, 1), Normal(0, s))", {"a": 2, "s": 1}, 2),
+        ("expected(crps(Exponential(a), y), y, Exponential(b))", {"a": 2, "b": 2}, sp.Rational(1, 4)),
+        ("crps(FromPDF(2*x, x, 0, 1), y)", {"y": 0}, sp.Rational(8, 15)),
+        ("crps(Gamma(200, 1), 190)", {}, 5.867623370925533),
+    ],
+)
+def test_known_values(text, point, expected):
+    assert float(proved(text).closed_form.subs(point)) == pytest.approx(float(expected), rel=1e-13)
+
+
+def test_divergence_and_removable_cases_are_branches():
+    formula = proved("crps(FromCDF(1 - x^(-a), x, 1, oo), y)").closed_form
+    assert formula.subs({"a": sp.S.Half, "y": 2}) == sp.oo
+    assert formula.subs({"a": 1, "y": 2}) == 2 - 2 * sp.log(2)
+    assert proved("proper_ad_score(StudentT(2, 0, 1), 0)").closed_form == sp.oo
+
+
+def test_the_conditions_that_make_a_cdf_are_found():
+    conditions = proved("crps(FromCDF(1 - exp(-(x/s)^k), x, 0, oo), y)").conditions
+    assert set(map(str, conditions)) == {"k > 0", "s > 0"}
+
+
+def test_what_is_not_proved_says_so():
+    assert derive("crps(Poisson(m), y)", seconds=PATIENT).verdict == "supported"
+
+
+def test_an_integral_is_left_where_there_is_no_closed_form():
+    result = derive("crps(FromCDF(2*atan(exp(x))/pi, x, -oo, oo), y)", seconds=PATIENT)
+    assert (result.closed_form, result.verdict) == (None, "undecided")
+    assert result.remaining.has(sp.Integral)
+
+
+@pytest.mark.parametrize(
+    ("text", "given", "cause"),
+    [
+        ("crps(FromCDF(exp(-x), x, 0, oo), y)", (), "decreases"),
+        ("crps(FromCDF(x + sin(4*pi*x)/4, x, 0, 1), y)", (), "decreases"),
+        ("crps(FromCDF(1 - exp(a*x), x, 0, oo), y)", "a > 0", "decreases"),
+        ("crps(FromCDF(x/2, x, 0, 1), y)", (), "end at 1"),
+        ("crps(FromPDF(x, x, 0, 1), y)", (), "integrate to 1"),
+        ("crps(Normal(0, -1), y)", (), "sigma must be positive"),
+        ("crps(Normal(0, s), y)", "s < 0", "cannot all hold"),
+        ("entropy([0.5, 0.6])", (), "sum to 1"),
+        ("Normal(0, 1)", (), "needs a quantity"),
+    ],
+)
+def test_bad_input(text, given, cause):
+    with pytest.raises(InputError, match=cause):
+        derive(text, given, seconds=PATIENT)
+
+
+def test_gradient():
+    slopes = proved(crps(Normal(mu, sigma), y)).gradient()
+    assert sp.simplify(slopes[y] - sp.erf((y - mu) / (sigma * sp.sqrt(2)))) == 0
+    by_shape = proved("crps(Pareto(alpha, 1), y)").gradient("alpha")[sp.Symbol("alpha")]
+    assert by_shape.subs({"alpha": 2, "y": 0}) == sp.Rational(-2, 9)
+    assert by_shape.subs({"alpha": 1, "y": 2}) is sp.nan
+
+
+def test_a_proved_form_for_citing():
+    assert proved_form(parse("integral(x*exp(-x), x, 0, oo)")).statement.rhs == 1
+
+
+def test_json_is_read_by_plain_sympify():
+    done = run("derive", "crps(Gamma(beta, lambda), E)", "--json", "--seconds", "600")
+    fields = json.loads(done.stdout)
+    assert (done.exit_code, fields["verdict"]) == (0, "proved")
+    point = {sp.Symbol("beta"): 1, sp.Symbol("lambda"): 2, sp.Symbol("E"): 1}
+    assert float(sp.sympify(fields["closed_form"]).subs(point)) == pytest.approx(float(sp.exp(-2)) + 1 / 4)
+    assert all(sp.sympify(condition).subs(point) for condition in fields["conditions"])
+
+
+def test_output_for_a_person():
+    text = "crps(Exponential(r), y)"
+    assert "an antiderivative is" in run("derive", text, "--steps").stdout
+    assert r"\begin{cases}" in run("derive", text, "--latex", "--gradient", "r").stdout
+    assert proved(text)._repr_latex_().startswith("$")
+    assert run("derive", text, "--gradient", "q").exit_code == 2
+
+
+def test_shell():
+    done = run("shell", input="Normal(0, -1)\nderive(crps(Uniform(0, 1), 0)).closed_form\n")
+    assert "1/3" in done.stdout
+    assert "sigma must be positive" in done.output
+    assert "Traceback" not in done.output
