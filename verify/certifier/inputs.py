@@ -2,13 +2,17 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import count, cycle, islice, pairwise
+from itertools import count, cycle, islice, pairwise, product
 from random import Random
+from typing import Any
 from unittest.mock import patch
 
 from theorems.errors import InputError
 from verify.certifier.scalars import SPECIAL, Scalar, Values
 from verify.certifier.space import Case, Space, Style
+from verify.certifier.vectors import LONG, Members, Point, Vector
+
+Choice = Callable[[Values], Any]  # a variable's value, from the earlier ones
 
 ROUND = Style(0, "round")
 _GOLDEN = (5**0.5 - 1) / 2  # its multiples fill an interval evenly, however few are taken
@@ -76,28 +80,47 @@ def _grid(space: Space, hints: Sequence[float]) -> Iterator[Case | None]:
     rng = Random(0)
     hints = sorted(hints)
     hints = [*hints, *((a + b) / 2 for a, b in pairwise(hints))]
-    edges = [(v.place, choose) for v in _scalars(space) for choose in _edges(v)]
-    others = [(v.place, choose) for v in _scalars(space) for choose in _landmarks(v, rng, hints)]
+    edges = [{v.place: choose} for v in _scalars(space) for choose in _edges(v)]
+    others = [{v.place: choose} for v in _scalars(space) for choose in _landmarks(v, rng, hints)]
+    others += [*_special_tails(space, rng), *_lengths(space, rng, hints)]
     rng.shuffle(others)
     for style in (ROUND, Style(0, "integers"), ROUND, Style(0.3, "round")):
-        for place, choose in edges + others:
-            yield space.draw(rng, style, {place: choose})
+        yield from (space.draw(rng, style, chosen) for chosen in edges + others)
 
 
-def _edges(variable: Scalar) -> Iterator[Callable[[Values], float]]:
+def _special_tails(space: Space, rng: Random) -> Iterator[dict[int, Choice]]:
+    """A parameter of exactly 0 or 1 often has a branch of its own, with tails of its own."""
+    if (scalars := _scalars(space)) and (outcome := scalars[-1]).outcome and outcome.frames:
+        shapes = [v for v in scalars if not v.frames]
+        for v, x, z in product(shapes, SPECIAL[:2], (-800, -45, -7, 7, 45, 100, 800)):
+            yield {v.place: partial(_constant, x), outcome.place: partial(outcome.standard, rng, z=z)}
+
+
+def _lengths(space: Space, rng: Random, hints: Sequence[float]) -> Iterator[dict[int, Choice]]:
+    named = [int(hint) + step for hint in hints if hint % 1 == 0 and 8 < hint <= max(LONG) for step in (0, 1)]
+    if isinstance(first := space.variables[0], Vector) and not isinstance(first, Members | Point):
+        for length in (1, 2, max(LONG), *named[:4]):
+            yield {first.place: lambda _, n=length: first.of_length(rng, n)}  # type: ignore[misc]
+
+
+def _constant(x: float, _: Values) -> float:
+    return x
+
+
+def _edges(variable: Scalar) -> Iterator[Choice]:
     for mark in variable.marks:
         yield from (lambda values, m=mark, d=step: m(values) + d for step in (0, -0.5, 0.5))  # type: ignore[misc]
     if variable.infinity:
-        yield lambda _: variable.infinity
+        yield partial(_constant, variable.infinity)
 
 
-def _landmarks(variable: Scalar, rng: Random, hints: Sequence[float]) -> Iterator[Callable[[Values], float]]:
+def _landmarks(variable: Scalar, rng: Random, hints: Sequence[float]) -> Iterator[Choice]:
     limits = variable.settings.limits
     sizes = [limits.smallest, limits.largest, limits.counts, *(10.0**k for k in (-6, -3, 1, 2, 3, 6))]
     near = [x + sign * gap for x in SPECIAL[:2] for gap in (1e-4, 1e-8) for sign in (1, -1)]
     near = near if limits.nearest <= 1e-8 else []
     for x in (*SPECIAL, *near, *sizes, *(-size for size in sizes[:2]), *hints, *(-hint for hint in hints)):
-        yield lambda _, x=x: x  # type: ignore[misc]
+        yield partial(_constant, x)
     if variable.frames:
         for z in (*_STANDARD, *hints):
             yield from (partial(variable.standard, rng, z=sign * z) for sign in (1, -1))

@@ -45,8 +45,11 @@ class Vector(Variable):
         centre, spread = rng.uniform(-3, 3), log_uniform(rng, 0.3, 10)
         return [centre + spread * rng.uniform(-1, 1) for _ in range(size)]
 
+    def of_length(self, rng: Random, length: int) -> Any:
+        return tuple(self.entries(rng, length))
+
     def ordinary(self, rng: Random, values: Values) -> Any:
-        return tuple(self.entries(rng, self.size(rng, values, LENGTHS)))
+        return self.of_length(rng, self.size(rng, values, LENGTHS))
 
     def hard(self, rng: Random, values: Values) -> Any:
         return tuple(self.hardened(rng, self.entries(rng, self.size(rng, values, HARD_LENGTHS))))
@@ -142,12 +145,12 @@ class Pmv(Vector):
     def entries(self, rng: Random, size: int) -> list[float]:
         return [rng.uniform(0.1, 1) ** 2 for _ in range(size)]
 
-    def ordinary(self, rng: Random, values: Values) -> Any:
-        return normalised(super().ordinary(rng, values))
+    def of_length(self, rng: Random, length: int) -> Any:
+        return normalised(self.entries(rng, length))
 
     def hard(self, rng: Random, values: Values) -> Any:
         limits = self.settings.limits
-        ps = list(normalised(self.entries(rng, self.size(rng, values, HARD_LENGTHS))))
+        ps = list(self.of_length(rng, self.size(rng, values, HARD_LENGTHS)))
         at, small = rng.randint(0, len(ps) - 1), min(size := self.magnitude(rng), 1 / size, 0.1)
         if limits.zeros:
             small = rng.choice((small, small, 0.0, limits.smallest))

@@ -14,7 +14,9 @@ from verify.cli.certify import conclude, search_options
 @click.option("--only", multiple=True, metavar="GLOB", help="Audit only these functions; repeatable.")
 @click.option("--details", is_flag=True, help="Print every finding in full.")
 @search_options
-def command(library: str, only: tuple[str, ...], details: bool, as_json: bool, **options: Any) -> None:
+def command(
+    library: str, only: tuple[str, ...], details: bool, html: str | None, as_json: bool, **options: Any
+) -> None:
     """Certify the scores of an installed library, on every core.
 
     LIBRARY is scoringrules, properscoring, scores, scipy or scikit-learn, or a .toml file of mappings.
@@ -30,4 +32,4 @@ def command(library: str, only: tuple[str, ...], details: bool, as_json: bool, *
     )
     hint = "\nAdd --details for each finding's region and reproducer." if result.verdict == "fail" else ""
     full = "\n\n\n".join([*map(str, result.functions), result.totals])
-    conclude(result, full if details else f"{result}{hint}", as_json)
+    conclude(result, full if details else f"{result}{hint}", html, as_json)

@@ -21,6 +21,15 @@ from verify.cli._shared import (
 )
 
 
+def _page(_context: click.Context, _option: click.Parameter, path: str | None) -> str | None:
+    """Refuse a bad destination before the long work."""
+    if path:
+        from verify import report
+
+        report.check_destination(path)
+    return path
+
+
 def search_options(command: Callable[..., None]) -> Callable[..., None]:
     """The options that `certify` and `audit` share."""
     ranges = "Nonzero magnitudes: 1e-3 to 1e3, 1e-9 to 1e9, or subnormal to 1e300."
@@ -38,6 +47,12 @@ def search_options(command: Callable[..., None]) -> Callable[..., None]:
             "--time-limit", type=float, default=600, show_default=True, help="Seconds for one function."
         ),
         seed_option,
+        click.option(
+            "--html",
+            type=click.Path(dir_okay=False),
+            callback=_page,
+            help="Also write a page, with plots of the errors.",
+        ),
         json_option,
     ]
     for option in reversed(options):
@@ -62,6 +77,7 @@ def command(
     kwarg: tuple[str, ...],
     scalar: str,
     write_cases: bool,
+    html: str | None,
     as_json: bool,
     **options: Any,
 ) -> None:
@@ -97,16 +113,20 @@ def command(
             result = certifier.certify(
                 target, expr, kwargs=fixed, scalar=scalar == "all" or scalar, **options
             )
-    conclude(result, str(result), as_json)
+    conclude(result, str(result), html, as_json)
 
 
-def conclude(result: Any, text: str, as_json: bool) -> None:
+def conclude(result: Any, text: str, html: str | None, as_json: bool) -> None:
     """Print a certificate or an audit, and exit with its verdict."""
     from verify.certifier.results import shown
 
     if as_json:
         text = json.dumps(json_fields(result), indent=2, default=lambda value: shown(value, 20))
     click.echo(text)
+    if html:
+        from verify import report
+
+        report.write_report(result, html)
     raise SystemExit({"pass": YES, "fail": NO, "undecided": CANNOT_TELL}[result.verdict])
 
 
