@@ -91,6 +91,17 @@ def test_a_formula_that_the_user_derived_keeps_its_digits():
     )
 
 
+@pytest.mark.parametrize("shape", ["0", "1", "1e-17", "3/2", "2"])
+@pytest.mark.parametrize(
+    "score", ["crps(GEV({}, 0, 1), y)", "crps(GPD({}, 0, 1), y)", "log_score(GEV({}, 0, 1), y)"]
+)
+def test_a_literal_parameter_is_the_same_as_an_argument(score, shape):
+    y = [-3, 0.3, 5]
+    assert_allclose(
+        vectorize(score.format(shape))(y), vectorize(score.format("xi"))(y, float(sp.S(shape))), 1e-11
+    )
+
+
 def test_broadcasting_across_blocks():
     rng = np.random.default_rng(0)
     y, mu, sigma = rng.normal(size=(3, 1, 1)), rng.normal(size=(250, 200)).T, rng.uniform(1, 2, 250)

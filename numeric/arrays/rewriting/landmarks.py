@@ -33,6 +33,8 @@ def _parts(expr: sp.Basic, x: Symbol) -> Iterator[sp.Basic]:
     if x not in expr.free_symbols:
         return
     yield expr
+    if expr.is_Add and linear(expr, x):
+        return
     if isinstance(expr, words.panels):
         ends = [end for end in (expr.lo, expr.hi) if end.has(x)]
         parts = [substitute(expr.body, {expr.x: end}) for end in ends] + ends

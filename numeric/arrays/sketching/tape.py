@@ -22,12 +22,12 @@ class Tape:
     """Call it with a function and the slots of its arguments, and it gives the slot of the result."""
 
     def __init__(self, inputs: int) -> None:
-        self.inputs = range(inputs)
+        self.inputs = inputs
         self.initial: list[Any] = [None] * inputs
         self.calls: dict[tuple[Any, ...], Slot] = {}
 
     def constant(self, value: Any, kind: type = np.float64) -> Slot:
-        self.initial.append(value if isinstance(value, np.bool_) else kind(value))
+        self.initial.append(kind(value))
         return len(self.initial) - 1
 
     def __call__(self, function: Callable[..., Any], *args: Slot) -> Slot:
@@ -53,7 +53,7 @@ class Tape:
                 function = _IN_PLACE.get(function, function)
             code.append((slot, function, args, spent))
         code.reverse()
-        rest = self.initial[len(self.inputs) :]
+        rest = self.initial[self.inputs :]
 
         def run(*inputs: Any) -> list[Any]:
             slots = [*inputs, *rest]

@@ -35,6 +35,7 @@ class Function:
     conditions: tuple[Bound, ...] = ()
     rounding: Bound = LIBM  # its own relative error, in units of roundoff
     monotone: bool = True
+    starts_at_zero: bool = False  # the range of a positive argument is cut off there
 
     def __call__(self, *args: Estimate) -> Estimate:
         values = [arg.value for arg in args]
@@ -73,7 +74,8 @@ class Function:
         if not self.monotone:
             reach = where(reach < SMALL, reach, np.nan)
         change = 0
-        for end in (x - reach, x + reach):
+        low = where((x >= 0) & (x < reach), 0, x - reach) if self.starts_at_zero else x - reach
+        for end in (low, x + reach):
             moved, relative = self.evaluate([*args[:position], end, *args[position + 1 :]])
             change += abs(moved - centre) + relative * abs(moved)
         if not np.ndim(mask):
@@ -131,8 +133,8 @@ def _lanes(values: list[Array]) -> int:
     return max(x.size for x in values)
 
 
-power = Function(np.power, (lambda _, e: abs(e), lambda x, e: abs(e * np.log(x))))
-sqrt = Function(np.sqrt, (0.5,), rounding=1)
+power = Function(np.power, (lambda _, e: abs(e), lambda x, e: abs(e * np.log(x))), starts_at_zero=True)
+sqrt = Function(np.sqrt, (0.5,), rounding=1, starts_at_zero=True)
 _exp = Function(np.exp, (abs,))
 
 
