@@ -86,7 +86,7 @@ def _read(items: list[Any]) -> Problem:
         if not isinstance(condition, Boolean) or isinstance(condition, sp.Symbol):
             raise InputError(f"a condition must be a comparison such as x > 0, not {condition}")
     try:
-        return _problem(*_with_pmv_equalities([expr, *conditions]), parts=parts)
+        return _problem(*_with_pmv_equalities([expr, *conditions], parts), parts=parts)
     except TypeError as error:  # sympy refuses to compare what it finds not to be real
         raise InputError(f"a part of {expr} is not a real number") from error
 
@@ -99,7 +99,7 @@ def _problem(expr: sp.Basic, *conditions: Boolean, parts: list[sp.Basic]) -> Pro
     return Problem(expr, conjuncts(conditions), domain_of(*everything), defined)
 
 
-def _with_pmv_equalities(exprs: list[sp.Basic]) -> list[sp.Basic]:
+def _with_pmv_equalities(exprs: list[sp.Basic], parts: list[sp.Basic]) -> list[sp.Basic]:
     """Read `p == q` as a relation between pmvs wherever the rest makes p or q one."""
 
     def bare(node: sp.Basic) -> bool:
@@ -110,7 +110,7 @@ def _with_pmv_equalities(exprs: list[sp.Basic]) -> list[sp.Basic]:
 
     if not any(bare(node) for expr in exprs for node in expr.atoms(Relational)):
         return exprs
-    kinds = domain_of(*(convert(expr, lambda _: sp.Dummy() > 0) for expr in exprs)).kinds
+    kinds = domain_of(*(convert(expr, lambda _: sp.Dummy() > 0) for expr in [*exprs, *parts])).kinds
 
     def compare(node: Relational) -> Boolean:
         return equal(type(node), *node.args) if Kind.PMV in map(kinds.get, node.args) else node

@@ -36,8 +36,8 @@ _EXPANDING = {
     **dict.fromkeys((sp.beta, sp.binomial, sp.expint, sp.harmonic, sp.lowergamma, sp.polygamma), 200),
     **dict.fromkeys((sp.polylog, sp.uppergamma, sp.zeta), 200),
 }
-_OF_ONE = """Abs Ci Ei LambertW Si acos acosh asin asinh atan atanh ceiling cos cosh erf erfc erfcinv erfi erfinv
-    factorial floor gamma harmonic loggamma sign sin sinh tan tanh zeta"""
+_OF_ONE = """Abs Ci Ei LambertW Si acos acosh asin asinh atan atanh ceiling cos cosh erf erfc erfcinv
+    erfi erfinv factorial floor gamma harmonic loggamma sign sin sinh tan tanh zeta"""
 _OF_TWO = "besseli besselj besselk bessely beta binomial expint lowergamma polygamma polylog uppergamma"
 
 

@@ -95,7 +95,7 @@ def _too_large() -> InputError:
 
 
 def _by_primes(part: sp.Expr) -> Iterable[sp.Expr]:
-    """For 18**0.987654321, sympy would write out a number of 10**9 digits. It leaves a prime's power alone."""
+    """For 18**0.987654321, sympy would write out 10**9 digits. It leaves a prime's power alone."""
     if not (part.is_Pow and part.base.is_Rational and part.exp.is_Rational and part.exp.q > _SMALL_ROOT):
         return [part]
     primes = sp.factorrat(part.base, limit=2**15, use_rho=False, use_pm1=False)

@@ -164,7 +164,7 @@ class Reader:
         return cases(*zip(values, tests, strict=True))
 
     def loop(self, tree: Tree, word: type, check: Callable[[Any], Any]) -> Any:
-        """`sum(p)`, `sum(p[i]**2)`, `sum(x**2 for x in p)` or `sum(k**2 for k in range(n))`, and `all` likewise."""
+        """`sum(p)`, `sum(p[i]**2)`, `sum(x**2 for x in p)` or `sum(k for k in range(n))`; `all` likewise."""
         i, values = sp.Dummy("i"), {}
         match tree:
             case Tree(kind="list") | Tree(kind="name") if word is summed:

@@ -1,7 +1,6 @@
 """`scoreproof prove`."""
 
 import sys
-from typing import Any
 
 import click
 
@@ -36,29 +35,15 @@ def command(
       scoreproof prove "kl(p, q) > 0" --given "p != q"
     """
     from verify.prover import prove
-    from verify.prover.wording import outline
+    from verify.prover.wording import json_fields, outline
 
     with working("Searching"):
         decision = prove(statement, given, timeout=timeout, seed=seed)
     if as_json:
-        witness = decision.witness
-        print_json(
-            {
-                "verdict": decision.verdict,
-                "witness": None
-                if witness is None
-                else {x.name: _listed(value) for x, value in witness.items()},
-                "variables": {str(x): kind.name.lower() for x, kind in decision.variables.items()},
-                **{name: getattr(decision, name) for name in ("statement", "assumed", "cited", "notes")},
-            }
-        )
+        print_json(json_fields(decision))
     else:
         click.echo(decision)
         if steps and decision.proof is not None:
             derivation = outline(decision.proof.steps, decision.proof.given)
             click.echo("\n".join(["Steps:", *derivation, "  and the rest is algebra"]))
     sys.exit(EXIT_CODES[decision.verdict])
-
-
-def _listed(value: Any) -> Any:
-    return list(map(_listed, value)) if hasattr(value, "__iter__") else str(value)

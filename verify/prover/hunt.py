@@ -7,6 +7,7 @@ from itertools import chain, islice
 from random import Random
 
 import sympy as sp
+from flint import arb
 
 from numeric.balls import holds
 from numeric.validity import doubts_about
@@ -22,11 +23,12 @@ from verify.prover.descent import descend, polished
 from verify.prover.draws import LONG, Draws, relations
 from verify.prover.landscape import Landscape, Point, as_sympy, length_of
 from verify.prover.models import proposals
-from verify.prover.rounding import roundings, simplest
+from verify.prover.rounding import height, roundings, simplest
 
 Witness = dict[sp.Symbol, sp.Basic]
 
 MOST_TIES = 3  # points of equality handed to the checker
+TIE_BITS = 12  # in each number of such a point, as the checker works out every power exactly
 
 
 class Hunt:
@@ -75,10 +77,23 @@ class Hunt:
         """Downhill from the points that came nearest to failing."""
         return self._first(self._descents())
 
+    def climb(self) -> Witness | None:
+        """Ever longer uniform pmvs, for as long as that brings the statement nearer to failing."""
+
+        def falling() -> Iterator[Point]:
+            last = arb.pos_inf()
+            for point in self._even(LONG[7:]):
+                if not (margin := self.land.margin(point, relative=False)) < last:
+                    return
+                last = margin
+                yield point
+
+        return self._first(falling())
+
     def lengthen(self) -> Witness | None:
         """Long vectors, the lengths that the statement names among them."""
         lengths = {*LONG[3:], *self.draws.named_lengths}
-        return self._first(chain(self._even(sorted(lengths)), self._long(sorted(lengths))))
+        return self._first(self._long(sorted(lengths)))
 
     def persist(self) -> Witness | None:
         """More draws, out to the largest sizes."""
@@ -138,40 +153,38 @@ class Hunt:
         precision = self.land.precision * (1 if self.land.is_costly or len(self.seen) > 8 else 32)
         truth = self.land.truth(point, precision)
         if truth is False:
-            enough = next(
-                bits for bits in (64, precision) if self.land.fails(point, bits) or bits == precision
-            )
+            enough = 64 if self.land.fails(point, 64) else precision
             return self._certified(
                 simplest(self.land, point, partial(self.land.fails, precision=enough)), precision
             )
         level = truth is None and self.land.is_level(point)
         if level and not isinstance(self.land.goal.statement, sp.Eq | sp.Le | sp.Ge):
-            self.ties += 1
-            return self._certified(point, precision) if self.ties <= MOST_TIES else None
+            self.ties += (plain := all(height(value) <= TIE_BITS for value in point.values()))
+            return self._certified(point, precision) if plain and self.ties <= MOST_TIES else None
         self.held += truth or level
         self.unknown += not (truth or level)
         return None
 
     def _certified(self, point: Point, precision: int) -> Witness | None:
-        values = {x: as_sympy(value) for x, value in point.items()}
-        spare = {x: _any(kind, length_of(point)) for x, kind in self.posed.domain.kinds.items()}
-        values = spare | values
+        """The point in all of the posed goal's variables, if ball arithmetic or the checker refutes it there."""
+        values = {x: _any(kind, length_of(point)) for x, kind in self.posed.domain.kinds.items()}
+        values |= {x: as_sympy(value) for x, value in point.items()}
         values |= {x: substitute(formula, values) for x, formula in self.fixed.items()}
         failure = sp.And(*self.posed.given, sp.Not(self.posed.statement), evaluate=False)
         certain = holds(failure, values, max_prec=precision)
         if not (certain or (certain is None and refute(self.posed, values).proved)):
             return None
-        if certain and not all(values[x].is_Rational for x in self.fixed):
-            whole = Hunt(self.posed, self.seed, self.posed, {})
-            near = {
-                x: point[x] if x in point else whole.land.at(value, dict.fromkeys(values, 0))
-                for x, value in values.items()
-            }
-            if None not in near.values() and whole.land.fails(near):
-                return whole._judged(near)
-        return (
-            values if all(_is_a_law(substitute(law, values)) for law in failure.atoms(FromFormula)) else None
-        )
+        if not all(_is_a_law(substitute(law, values)) for law in failure.atoms(FromFormula)):
+            return None
+        return (certain and self._in_rationals(point, values)) or values
+
+    def _in_rationals(self, point: Point, values: Witness) -> Witness | None:
+        """A rational witness near one that is not, if the failure leaves room."""
+        if all(values[x].is_Rational for x in self.fixed) or len(point) + len(self.fixed) < len(values):
+            return None
+        near = point | {x: self.land.at(values[x], point) for x in self.fixed}
+        whole = Hunt(self.posed, self.seed, self.posed, {})
+        return whole._judged(near) if None not in near.values() and whole.land.fails(near) else None
 
 
 def _is_a_law(law: FromFormula) -> bool:

@@ -42,6 +42,8 @@ class Landscape:
 
     def broken(self, point: Point) -> Boolean | None:
         """The first hypothesis that is not certain to hold at the point."""
+        if not all(_is_of_kind(point[x], kind) for x, kind in self.kinds.items()):
+            return sp.false
         values = self.values(point)
         return next(
             (h for h, test in self._hypotheses if not test.holds(values, max_prec=self.precision)), None
@@ -73,7 +75,7 @@ class Landscape:
 
     def _in_time(self, work: Callable[[], Any], unknown: Any) -> Any:
         """One hard integral or long series must not use up the time for all points."""
-        if not (self.has_laws or self.is_costly):
+        if not (self.variables and (self.has_laws or self.is_costly)):
             return work()
         start = time.monotonic()
         try:
@@ -109,6 +111,12 @@ def as_sympy(value: Any) -> sp.Basic:
     if isinstance(value, tuple):
         return sp.Tuple(*map(as_sympy, value))
     return sp.Rational(int(value.p), int(value.q)) if isinstance(value, fmpq) else value
+
+
+def _is_of_kind(value: Any, kind: Kind) -> bool:
+    if kind is Kind.PMV:
+        return len(value) >= 2 and min(value) > 0 and sum(value) == 1
+    return kind is not Kind.INTEGER or value.q == 1
 
 
 def _margin(condition: Boolean, relative: bool) -> sp.Expr:

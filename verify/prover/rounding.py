@@ -27,7 +27,7 @@ def simplest(land: Landscape, point: Point, keeps: Callable[[Point], bool]) -> P
     """A point with shorter vectors and smaller numbers that is still of the sort that `keeps` accepts."""
     while (shorter := next(filter(keeps, _shortened(land, point)), None)) is not None:
         point = shorter
-    if length_of(point) > MOST_SHORTENED and all(_height(value) < 24 for value in point.values()):
+    if length_of(point) > MOST_SHORTENED and all(height(value) < 24 for value in point.values()):
         return point
     point = next(filter(keeps, roundings(land, point)), point)
     for x, kind in 2 * list(land.kinds.items()):
@@ -96,8 +96,9 @@ def _digits(value: fmpq) -> int:
     return len(value.floor().str())
 
 
-def _height(value: Any) -> int:
-    return max(map(_height, value)) if isinstance(value, tuple) else value.height_bits()
+def height(value: Any) -> int:
+    """The bits of the largest numerator or denominator."""
+    return max(map(height, value)) if isinstance(value, tuple) else value.height_bits()
 
 
 def _cost(value: Any) -> tuple[int, int, str]:
@@ -108,6 +109,6 @@ def _cost(value: Any) -> tuple[int, int, str]:
     return (
         max(len(n.q.str().strip("0")) for n in numbers)
         + min(len(abs(n.p).str().strip("0")) for n in numbers),
-        _height(value),
+        height(value),
         str(sorted(numbers)),
     )

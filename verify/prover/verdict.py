@@ -103,18 +103,22 @@ def _stages(hunts: list[Hunt]) -> list[Callable[[], Witness | None]]:
         return lambda: next((found for found in map(stage, hunts) if found is not None), None)
 
     return list(
-        map(over_all, (Hunt.glance, Hunt.sweep, Hunt.solve, Hunt.optimise, Hunt.lengthen, Hunt.persist))
+        map(
+            over_all,
+            (Hunt.glance, Hunt.sweep, Hunt.solve, Hunt.climb, Hunt.optimise, Hunt.lengthen, Hunt.persist),
+        )
     )
 
 
 def _turns(goal: Goal, hunts: list[Hunt]) -> Iterator[tuple[float, Callable[[], Claim | Witness | None]]]:
     """Each piece of work, with the share of the remaining time that it may take."""
-    glance, sweep, solve, optimise, lengthen, persist = _stages(hunts)
+    glance, sweep, solve, climb, optimise, lengthen, persist = _stages(hunts)
     first, second, third, *deeper = searches(goal)
     if any(hunt.land.is_costly for hunt in hunts):
         yield from ((0.1, glance), (0.4, first), (0.4, second), (0.3, sweep), (0.1, solve), (0.3, optimise))
     else:
-        yield from ((0.1, glance), (0.1, sweep), (0.4, first), (0.1, solve), (0.4, second), (0.2, optimise))
+        yield from ((0.1, glance), (0.1, sweep), (0.4, first), (0.1, solve), (0.15, climb))
+        yield from ((0.4, second), (0.2, optimise))
     yield from ((0.4, third), (0.4, lengthen), (0.2, persist), *((1, search) for search in deeper))
 
 

@@ -32,7 +32,7 @@ def approximants(goal: Goal, search: Search) -> Iterator[Steps]:
 
 def _close_bounds(term: sp.Expr, point: dict[sp.Symbol, sp.Basic] | None, order: int) -> list[Step]:
     def centre(value: sp.Expr, usual: int) -> sp.Expr:
-        near = usual if point is None else substitute(value, point).evalf(20)
+        near = usual if point is None else value.evalf(20, subs=point)
         return sp.Rational(str(sp.Float(near, 4)))
 
     inside = term.args[0]

@@ -47,7 +47,7 @@ def connectives(goal: Goal, search: Search) -> Iterator[Steps]:
 
 def both_ways(goal: Goal, search: Search) -> Iterator[Steps]:
     """An equation, as two inequalities."""
-    if isinstance(goal.statement, sp.Eq) and is_elementary(goal.statement) and search.depth:
+    if isinstance(goal.statement, sp.Eq) and search.depth:
         orders = [order(*goal.statement.args, evaluate=False) for order in (sp.Le, sp.Ge)]
         yield from _jointly(goal, search, orders)
 
@@ -57,9 +57,9 @@ def contradiction(goal: Goal, search: Search) -> Iterator[Steps]:
     if goal.statement is sp.false:
         for suspect in goal.given:
             others = [hypothesis for hypothesis in goal.given if hypothesis != suspect]
-            if not is_elementary(suspect) or kernels(suspect):
-                if proof := search.prove(goal.but(~suspect, [*others, *gather(suspect, definedness)])):
-                    yield [Cite(proof)]
+            denial = goal.but(~suspect, [*others, *gather(suspect, definedness)])
+            if (kernels(suspect) or not is_elementary(suspect)) and (proof := search.prove(denial)):
+                yield [Cite(proof)]
 
 
 def elimination(goal: Goal, search: Search) -> Iterator[Steps]:
@@ -76,13 +76,8 @@ def solutions(goal: Goal) -> Iterator[tuple[sp.Symbol, tuple[sp.Expr, ...]]]:
     equations = [h.lhs - h.rhs for h in goal.given if isinstance(h, sp.Eq)]
     found = [(x, zeros(equation, x)) for equation in equations for x in goal.variables(Kind.REAL)]
     whole = goal.variables(Kind.INTEGER)
-    for h in goal.given:
-        if (
-            isinstance(h, sp.Eq)
-            and h.lhs != h.rhs
-            and all(side in whole or side.is_Integer for side in h.args)
-        ):
-            found += [(a, (b,)) for a, b in (h.args, h.args[::-1]) if a in whole]
+    sides = (h.args[::way] for h in goal.given if isinstance(h, sp.Eq) for way in (1, -1))
+    found += [(a, (b,)) for a, b in sides if a in whole and a != b and (b in whole or b.is_Integer)]
     return iter(sorted((pair for pair in found if pair[1]), key=lambda pair: sp.count_ops(pair[1])))
 
 

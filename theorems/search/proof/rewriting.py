@@ -1,7 +1,7 @@
 """Tactics that trade an inequality between real formulas for a simpler one."""
 
 from collections.abc import Iterator
-from itertools import chain, product
+from itertools import chain, filterfalse, product
 
 import sympy as sp
 
@@ -15,35 +15,30 @@ from theorems.vocabulary.node import substitute
 
 
 def by_factors(goal: Goal, search: Search) -> Iterator[Steps]:
-    """The sign of a product, from the sign of each factor."""
-    if not is_smooth(goal):
+    """The sign of a product, from the sign of each factor; by cases, if one of them changes sign."""
+    if not is_smooth(goal) or [n for _, n in factors(goal.gap)[1:]] == [1]:
         return
-    _, *powers = factors(goal.gap)
-    hard = [(factor, n) for factor, n in powers if kernels(factor) and not isinstance(factor, sp.exp)]
-    if len(powers) == 1 and powers[0][1] == 1:
-        return
-    options = []
-    for factor, n in hard:
-        if n % 2 or goal.is_strict:
-            signs = (goal.but(signed(way * factor, goal.is_strict or n < 0)) for way in (1, -1))
-            options.append([lemma for lemma in signs if not search.judge.doubts(lemma)])
-    for lemmas in product(*options):
+    options = {
+        factor: _signs(goal, search, factor, goal.is_strict or n < 0)
+        for factor, n in factors(goal.gap)
+        if kernels(factor) and not isinstance(factor, sp.exp) and (n % 2 or goal.is_strict)
+    }
+    for lemmas in product(*options.values()):
         if proofs := search.prove_all(lemmas):
             yield list(map(Cite, proofs))
-    for (factor, _), lemmas in zip(
-        [pair for pair in hard if pair[1] % 2 or goal.is_strict], options, strict=True
-    ):
-        for x in sp.ordered(factor.free_symbols) if not lemmas and search.depth else ():
+    for factor in (factor for factor, signs in options.items() if not signs and search.depth):
+        for x in sp.ordered(factor.free_symbols):
             for mark in dict.fromkeys(chain(zeros(factor, x), landmarks(factor, x))):
-                sides = [goal.assuming(order(x, mark)) for order in (sp.Lt, sp.Gt)]
-                if all(
-                    any(not search.judge.doubts(side.but(signed(way * factor))) for way in (1, -1))
-                    for side in sides
-                ):
-                    yield from search.by_cases(
-                        goal, [(order(x, mark), goal.statement) for order in (sp.Lt, sp.Gt, sp.Eq)]
-                    )
+                cases = [order(x, mark) for order in (sp.Lt, sp.Gt, sp.Eq)]
+                if all(_signs(goal.assuming(case), search, factor, False) for case in cases[:2]):
+                    yield from search.by_cases(goal, [(case, goal.statement) for case in cases])
                     return
+
+
+def _signs(goal: Goal, search: Search, factor: sp.Expr, strict: bool) -> list[Goal]:
+    """The signs that the factor seems to keep."""
+    signs = (goal.but(signed(way * factor, strict)) for way in (1, -1))
+    return list(filterfalse(search.judge.doubts, signs))
 
 
 def extremes(goal: Goal, search: Search) -> Iterator[Steps]:
@@ -73,20 +68,14 @@ def logarithms(goal: Goal, search: Search) -> Iterator[Steps]:
     powers = [
         part for side in sides for part in sp.Mul.make_args(side) if part.is_Pow or isinstance(part, sp.exp)
     ]
-    if not any(power in kernels(power) for power in powers) or not search.plainly(
-        goal, sp.And(*(signed(s, True) for s in sides))
-    ):
+    positive = sp.And(*(signed(side, True) for side in sides))
+    if not any(power in kernels(power) for power in powers) or not search.plainly(goal, positive):
         return
-    greater, smaller = (sp.expand_log(sp.log(side), force=True) for side in sides)
-    if not search.plainly(goal, sp.And(*gather(greater - smaller, definedness))):
-        greater, smaller = map(sp.log, sides)
-    if proof := search.deeper.prove(goal.but(signed(greater - smaller, goal.is_strict))):
-        seen = sp.Eq(
-            sp.log(sides[0], evaluate=False) - sp.log(sides[1], evaluate=False),
-            greater - smaller,
-            evaluate=False,
-        )
-        yield [Cite(proof), Have(seen)]
+    whole = sp.log(sides[0], evaluate=False) - sp.log(sides[1], evaluate=False)
+    apart = sp.expand_log(whole, force=True)
+    gap = apart if search.plainly(goal, sp.And(*gather(apart, definedness))) else whole
+    if proof := search.deeper.prove(goal.but(signed(gap, goal.is_strict))):
+        yield [Cite(proof), Have(sp.Eq(whole, gap, evaluate=False))]
 
 
 def exponentials(goal: Goal, search: Search) -> Iterator[Steps]:

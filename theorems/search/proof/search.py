@@ -16,7 +16,7 @@ Steps = Sequence[Step]
 Tactic = Callable[[Goal, "Search"], Iterator[Steps]]
 
 # What sympy raises at a formula that it cannot handle, which only ends one line of search.
-DEAD_END = (ArithmeticError, BasePolynomialError, NotImplementedError, RecursionError, TypeError, ValueError)
+DEAD_END = (ArithmeticError, BasePolynomialError, MemoryError, RuntimeError, TypeError, ValueError)
 
 
 class Judge(Protocol):

@@ -48,11 +48,8 @@ def anchored(goal: Goal, search: Search) -> Iterator[Steps]:
                     break
                 found += steps
             else:
-                at = sp.Eq(x, anchor, evaluate=False)
-                for steps in search.deeper.by_cases(
-                    goal, [(at, goal.statement)] if has_value(anchor) else []
-                ):
-                    yield [*found, *steps]
+                at = [(sp.Eq(x, anchor, evaluate=False), goal.statement)] if has_value(anchor) else []
+                yield from ([*found, *steps] for steps in search.deeper.by_cases(goal, at))
 
 
 def humped(goal: Goal, search: Search) -> Iterator[Steps]:
@@ -78,13 +75,13 @@ def concave(goal: Goal, search: Search) -> Iterator[Steps]:
             side = _Side(goal, search, x, end, way)
             rising = signed(way * slope)
             before = [*goal.given, rising, signed(way * (t - end), True), signed(way * (x - t), True)]
-            lemmas = [
+            base, earlier = (
                 side.base(goal.gap, False),
                 goal.but(substitute(rising, {x: t}), before, {t: Kind.REAL}),
-            ]
-            if None in lemmas or not (proofs := search.deeper.prove_all(lemmas)):
+            )
+            if base is None or not (proofs := search.deeper.prove_all([base, earlier])):
                 break
-            argument = side.argument(goal.gap, *proofs, t, strict=False)
+            argument = side.argument(goal.gap, proofs[0], proofs[1], t, strict=False)
             steps.append(Have(sp.Implies(rising & side.premise, goal.statement), *argument))
         else:
             for rest in search.deeper.by_cases(goal, [(sp.Eq(x, end), goal.statement) for end in edges]):
@@ -129,7 +126,7 @@ class _Side:
         start = self._start(f)
         if isinstance(start, limit):
             start = self.search.judge.normal(self.goal, start)
-        return None if isinstance(start, limit) else self.goal.but(signed(start, strict), self.goal.given)
+        return None if isinstance(start, limit) else self.goal.but(signed(start, strict))
 
     def argument(self, f: sp.Expr, base: Claim, sloping: Claim, variable: sp.Symbol, strict: bool) -> Steps:
         x, t = self.x, self.goal.fresh("t", [variable])
@@ -173,24 +170,18 @@ class _Side:
         for divisor in dict.fromkeys(varying):
             for scale in (divisor, -divisor):
                 if not self.search.judge.doubts(self.goal.but(signed(scale, True))):
-                    yield (
-                        sp.Add(*(term / scale for term in sp.Add.make_args(gap)))
-                        if scale == 1
-                        else _over(gap, scale)
-                    )
+                    yield gap if scale == 1 else _over(gap, scale)
 
     def _between(self) -> list[Boolean]:
         """The hypotheses that still hold on the way from x to the anchor."""
         t = self.goal.fresh("t")
         inside = [substitute(self.premise, {self.x: t}), signed(self.way * (self.x - t), True)]
         path = self.goal.but(sp.true, [*self.goal.given, *inside], {t: Kind.REAL})
-        free = [h for h in self.goal.given if self.x not in h.free_symbols]
-        kept = (
-            h
-            for h in self.goal.given
-            if h in free or not self.search.judge.doubts(path.but(substitute(h, {self.x: t})))
-        )
-        return list(kept)
+
+        def lasts(h: Boolean) -> bool:
+            return not h.has(self.x) or not self.search.judge.doubts(path.but(substitute(h, {self.x: t})))
+
+        return list(filter(lasts, self.goal.given))
 
 
 def _over(gap: sp.Expr, divisor: sp.Expr) -> sp.Expr:
@@ -204,7 +195,7 @@ def _smoothness(node: sp.Basic) -> Iterator[Boolean]:
 
 
 def ends(goal: Goal, x: sp.Symbol, search: Search) -> list[sp.Expr]:
-    """The greatest lower bound that the hypotheses put on x and then the least upper one, if there are any."""
+    """The greatest lower bound that the hypotheses put on x and then the least upper one, if any."""
 
     def seems(value: sp.Expr) -> bool:
         return not search.judge.doubts(goal.but(signed(value)))
@@ -222,11 +213,10 @@ def _anchors(goal: Goal, search: Search) -> list[tuple[sp.Symbol, sp.Expr]]:
     gap, found = goal.gap, []
     for x in sp.ordered(gap.free_symbols & set(goal.variables(Kind.REAL, Kind.INTEGER))):
         far = (sp.oo, -sp.oo) if search.depth > 1 else ()
-        found += [
-            (x, anchor) for anchor in dict.fromkeys(chain(landmarks(gap, x), ends(goal, x, search), far))
-        ]
+        anchors = dict.fromkeys(chain(landmarks(gap, x), ends(goal, x, search), far))
+        found += [(x, anchor) for anchor in anchors]
 
-    def rank(pair: tuple[sp.Symbol, sp.Expr]) -> tuple[bool, ...]:
+    def rank(pair: tuple[sp.Symbol, sp.Expr]) -> tuple[bool, bool, int]:
         value = substitute(gap, dict([pair])) if has_value(pair[1]) else sp.nan
         tight = has_value(value) and not search.judge.doubts(goal.but(sp.Eq(value, 0, evaluate=False)))
         return not tight, not has_value(value), len(kernels(gap.diff(pair[0])))

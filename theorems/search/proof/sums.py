@@ -1,7 +1,7 @@
 """Inequalities between sums over pmvs of any length, from inequalities between their terms."""
 
 from collections.abc import Iterator
-from itertools import combinations, permutations
+from itertools import combinations, filterfalse, permutations
 
 import sympy as sp
 from sympy.logic.boolalg import Boolean
@@ -36,16 +36,13 @@ def termwise(goal: Goal, search: Search) -> Iterator[Steps]:
 
 def equality(goal: Goal, search: Search) -> Iterator[Steps]:
     """Where an inequality between sums is given to be tight or reversed, each term is tight."""
-    if isinstance(goal.statement, same | sp.Eq):
-        for fact in goal.given:
-            if fact.is_Relational and unfold(fact).has(summed):
-                others = [hypothesis for hypothesis in goal.given if hypothesis != fact]
-                for gap in (fact.lhs - fact.rhs, fact.rhs - fact.lhs):
-                    if not search.judge.doubts(bound := goal.but(signed(gap), others)):
-                        for statement in forms(bound, search):
-                            yield from _Combination(bound, search, statement.gts - statement.lts).steps(
-                                True, goal.statement
-                            )
+    for fact in goal.given if isinstance(goal.statement, same | sp.Eq) else ():
+        if fact.is_Relational and unfold(fact).has(summed):
+            others = [hypothesis for hypothesis in goal.given if hypothesis != fact]
+            bounds = (goal.but(signed(way * (fact.lhs - fact.rhs)), others) for way in (1, -1))
+            for bound in filterfalse(search.judge.doubts, bounds):
+                for form in forms(bound, search):
+                    yield from _Combination(bound, search, form.gts - form.lts).steps(True, goal.statement)
 
 
 def tangent_plane(goal: Goal, search: Search) -> Iterator[Steps]:
@@ -90,18 +87,9 @@ class _Combination:
         self.goal, self.search, self.gap, self.i = goal, search, gap, goal.fresh("i")
         self.totals = outermost(gap, (summed,))
         self.pmvs = goal.variables(Kind.PMV)
-        self.singled = list(
-            sp.ordered(
-                {term.index for term in gap.atoms(entry) if not term.index.has(self.i)}
-                | {
-                    side
-                    for case in gap.atoms(sp.Eq)
-                    if self.i in case.args
-                    for side in case.args
-                    if side != self.i
-                }
-            )
-        )
+        named = {term.index for term in gap.atoms(entry)}
+        named |= {side for case in gap.atoms(sp.Eq) if self.i in case.args for side in case.args}
+        self.singled = list(sp.ordered(index for index in named if not index.has(self.i)))  # outcomes
 
     def steps(self, strict: bool, conclusion: Boolean | None = None) -> Iterator[Steps]:
         weights = _weights(self.gap, self.totals) if self.totals else None
