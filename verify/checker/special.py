@@ -1,5 +1,6 @@
 """All that the checker knows about each function: where it has a value, where it is smooth, its range."""
 
+from contextlib import suppress
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
@@ -14,7 +15,8 @@ from theorems.vocabulary.incomplete import MAX_SHIFT, Partial, halved, simpler, 
 from theorems.vocabulary.logic import finite
 from theorems.vocabulary.neighbourhoods import distance, offset
 from theorems.vocabulary.special import beta_i, gamma_p, gamma_q
-from verify.checker.world import Unproved
+from verify.checker.algebra import Ratio
+from verify.checker.world import Point, Split, Unproved
 
 if TYPE_CHECKING:
     from verify.checker.context import Context
@@ -140,6 +142,8 @@ def rewrite(context: "Context", term: sp.Expr) -> sp.Expr | None:
     if isinstance(term, sp.binomial):
         n, k = term.args
         return sp.factorial(n) / (sp.factorial(k) * sp.factorial(n - k))
+    if isinstance(term, sp.erf):
+        _mirror(context)
     earlier = takewhile(term.__ne__, (atom.meaning for atom in context.world.atoms.values()))
     for relative in [
         call for call in earlier if call.func == term.func and call.free_symbols <= context.scope
@@ -147,6 +151,15 @@ def rewrite(context: "Context", term: sp.Expr) -> sp.Expr | None:
         if (other := towards(term, relative)) is not None and context.proves(_exists(relative)):
             return other
     return None
+
+
+def _mirror(context: "Context") -> None:
+    """sympy writes erf(-u) as -erf(u), so both points of the graph are needed to compare values."""
+    for atom in list(context.world.atoms.values()):
+        if isinstance(atom.meaning, sp.erf) and atom.meaning.free_symbols <= context.scope:
+            with suppress(Unproved, Split):
+                point = Point((-context.normal(atom.meaning.args[0]),), -Ratio.of(atom))
+                context.world.plot((sp.erf,), MONOTONE[sp.erf], point, context.facts)
 
 
 def _exists(call: sp.Expr) -> Boolean:

@@ -15,6 +15,7 @@ from theorems.domain import conjuncts, domain_of
 from theorems.plans import Integrate, Plan, binds, totals_in
 from theorems.search.closed_form.assembly import Leaf, assembled, own_conditions
 from theorems.search.closed_form.branches import specialise
+from theorems.search.closed_form.generic import generic, near
 from theorems.search.closed_form.neatness import neat
 from theorems.search.closed_form.pieces import resolved
 from theorems.search.closed_form.proofs import by_integration
@@ -75,7 +76,9 @@ class Stages:
         """A closed form, or the simplest expression left."""
         if (formula := self._stored(expr, facts)) is not None:
             return formula
-        return self._staged(evaluated(self._flattened(expr, facts, nested=False), facts))
+        flat = self._flattened(expr, facts, nested=False)
+        general, numbers = generic(flat) if totals_in(flat) and not flat.has(v.expected) else (flat, {})
+        return specialise(self._staged(evaluated(general, (*facts, *near(numbers)))), numbers)
 
     def _staged(self, claim: Claim) -> Expr:
         self.claims.append(claim)

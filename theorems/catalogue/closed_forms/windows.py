@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import sympy as sp
-from sympy import Expr, Ne, Piecewise, S, erfc, exp, log, oo, pi, sqrt
+from sympy import Expr, Ne, S, erfc, exp, log, oo, pi, sqrt
 from sympy.logic.boolalg import Boolean
 
 from theorems import vocabulary as v
@@ -75,7 +75,8 @@ def conditions(law: Law) -> tuple[Boolean, ...]:
 
 
 def _nearest(law: Windowed, y: Expr) -> Expr:
-    return Piecewise((law.a, law.a != -oo and y < law.a), (law.b, law.b != oo and y > law.b), (y, True))
+    above = y if law.a == -oo else sp.Max(y, law.a)
+    return above if law.b == oo else sp.Min(above, law.b)
 
 
 def _censored(profile: Callable[[Expr], Profile], a: Expr, z: Expr, b: Expr) -> Expr:

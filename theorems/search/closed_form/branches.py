@@ -6,9 +6,10 @@ from typing import Any
 import sympy as sp
 from sympy.logic.boolalg import Boolean
 
+from theorems.vocabulary.incomplete import standard
 from theorems.vocabulary.node import Node, rebuild, substitute
 
-LARGEST_EXPANDED = 200  # sympy writes out gamma(n) and 2**n in full
+LARGEST_EXPANDED = 30  # sympy writes out gamma(n) and 2**n in full
 
 
 def specialise(expr: sp.Basic, values: Mapping[Any, sp.Basic]) -> sp.Basic:
@@ -24,6 +25,8 @@ def specialise(expr: sp.Basic, values: Mapping[Any, sp.Basic]) -> sp.Basic:
     if isinstance(expr, Node) or not expr.args:
         return substitute(expr, values)
     args = [specialise(arg, values) for arg in expr.args]
+    if isinstance(expr, sp.beta) and all(arg.is_Rational and arg <= LARGEST_EXPANDED for arg in args):
+        return standard(sp.beta(*args, evaluate=False))  # sympy would make some of these Catalan numbers
     growing = args[1:] if expr.is_Pow else args[:1] if isinstance(expr, sp.gamma | sp.uppergamma) else []
     if any(arg.is_Rational and max(abs(arg.p), arg.q) > LARGEST_EXPANDED for arg in growing):
         return expr.func(*args, evaluate=False)

@@ -185,7 +185,7 @@ def lower_beta(a: Expr, b: Expr, u: Expr, v: Expr, region: Region) -> Expr:
         return -lower_beta(b, a, v, u, region)
     if region.holds(less(0, a)):
         if region.holds(less(0, b)):
-            return sp.beta(a, b) * beta_i(a, b, u)
+            return gamma(a) * gamma(b) / gamma(a + b) * beta_i(a, b, u)
         if not _soon_positive(b, region) or region.is_zero(b):
             return sp.betainc(a, b, 0, u)
         edge = positive_power(u, a) * positive_power(v, b)
