@@ -23,8 +23,6 @@ class Arbitrary(Distribution, label=Kind.REAL, dimensions=Kind.COUNT, optional=1
     def _sympystr(self, printer: Any) -> str:
         return printer._print(self.label)
 
-    _latex = _sympystr
-
 
 class AnyLaw(Arbitrary):
     """Any law, atoms allowed: on the line, an arbitrary CDF."""

@@ -21,9 +21,6 @@ class size(Term, vector=Kind.VECTOR):
     def _sympystr(self, printer: Any) -> str:
         return f"len({printer._print(self.vector)})"
 
-    def _latex(self, printer: Any) -> str:
-        return f"N_{{{printer._print(self.vector)}}}"
-
 
 class entry(Term, vector=Kind.VECTOR, index=Kind.INTEGER):
     """One entry of a pmv or vector, counted from 0: `p[i]` in text."""
@@ -41,9 +38,6 @@ class entry(Term, vector=Kind.VECTOR, index=Kind.INTEGER):
         vector = list(self.vector) if isinstance(self.vector, sp.Tuple) else self.vector
         return f"{vector}[{printer._print(self.index)}]"
 
-    def _latex(self, printer: Any) -> str:
-        return f"{{{printer._print(self.vector)}}}_{{{printer._print(self.index)}}}"
-
 
 class weigh(Term, weight=Kind.REAL, value=Kind.BODY):
     """A product that is 0 where the weight is 0, even if the value is infinite: 0 log 0 = 0."""
@@ -56,9 +50,6 @@ class weigh(Term, weight=Kind.REAL, value=Kind.BODY):
 
     def _sympystr(self, printer: Any) -> str:
         return f"({printer._print(self.weight * self.value)})"
-
-    def _latex(self, printer: Any) -> str:
-        return rf"\left({printer._print(self.weight * self.value)}\right)"
 
 
 class Binder(Node):
@@ -92,9 +83,6 @@ class summed(Aggregate, body=Kind.BODY, variable=Kind.VARIABLE, lo=Kind.BOUND, h
             )
         return super()._sympystr(printer)
 
-    def _latex(self, printer: Any) -> str:
-        return printer._print(sp.Sum(self.body, self.args[1:]))
-
 
 class integral(Aggregate, body=Kind.BODY, variable=Kind.VARIABLE, lo=Kind.BOUND, hi=Kind.BOUND):
     """The Lebesgue integral over the interval from `lo` to `hi`."""
@@ -104,10 +92,6 @@ class integral(Aggregate, body=Kind.BODY, variable=Kind.VARIABLE, lo=Kind.BOUND,
     def requirements(self) -> Iterator[Requirement]:
         if self.lo != -sp.oo and self.hi != sp.oo:
             yield Requirement(self.lo <= self.hi, "lo must not exceed hi")
-
-    def _latex(self, printer: Any) -> str:
-        body, variable, lo, hi = map(printer._print, self.args)
-        return rf"\int_{{{lo}}}^{{{hi}}} \left({body}\right) d{variable}"
 
 
 class expected(Aggregate, body=Kind.BODY, variable=Kind.VARIABLE, law=Kind.FORECAST):
@@ -121,17 +105,9 @@ class expected(Aggregate, body=Kind.BODY, variable=Kind.VARIABLE, law=Kind.FOREC
         i = sp.Dummy("i")
         return over_outcomes(weigh(entry(self.law, i), self.at(i)), i, self.law)
 
-    def _latex(self, printer: Any) -> str:
-        body, variable, law = map(printer._print, self.args)
-        return rf"\mathbb{{E}}_{{{variable} \sim {law}}}\left[{body}\right]"
-
 
 class derivative(Term, body=Kind.BODY, variable=Kind.VARIABLE, point=Kind.REAL):
     """The derivative of `body` in `variable`, at `point`."""
-
-    def _latex(self, printer: Any) -> str:
-        body, variable, point = map(printer._print, self.args)
-        return rf"\left.\frac{{d}}{{d{variable}}}\left({body}\right)\right|_{{{variable} = {point}}}"
 
 
 class limit(Term, body=Kind.BODY, variable=Kind.VARIABLE, point=Kind.BOUND, side=Kind.INTEGER):
@@ -139,11 +115,6 @@ class limit(Term, body=Kind.BODY, variable=Kind.VARIABLE, point=Kind.BOUND, side
 
     def requirements(self) -> Iterator[Requirement]:
         yield Requirement(sp.sympify(self.side in (1, -1)), "side must be 1 or -1")
-
-    def _latex(self, printer: Any) -> str:
-        body, variable, point, _ = map(printer._print, self.args)
-        arrow = r"\downarrow" if self.side == 1 else r"\uparrow"
-        return rf"\lim_{{{variable} {arrow} {point}}}\left({body}\right)"
 
 
 def over_outcomes(body: sp.Expr, index: sp.Symbol, vector: sp.Basic) -> sp.Expr:

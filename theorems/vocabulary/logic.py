@@ -19,11 +19,6 @@ class Quantifier(Binder, Predicate):
         body, *rest = map(printer._print, self.args)
         return f"({body} {self.wording.format(*rest)})"
 
-    def _latex(self, printer: Any) -> str:
-        body, *rest = map(printer._print, self.args)
-        words = self.wording.format(*(f"}}{part}\\text{{" for part in rest))
-        return rf"\left({body} \text{{ {words}}}\right)"
-
 
 class forall(Quantifier, body=Kind.CONDITION, variable=Kind.VARIABLE):
     """The condition holds for every real value of the variable."""
@@ -99,9 +94,6 @@ class same(Predicate, first=Kind.FORECAST, second=Kind.FORECAST):
 
     def _sympystr(self, printer: Any) -> str:
         return f"({printer._print(self.first)} == {printer._print(self.second)})"
-
-    def _latex(self, printer: Any) -> str:
-        return f"{printer._print(self.first)} = {printer._print(self.second)}"
 
 
 def throughout(condition: Boolean, variable: sp.Symbol, measure: tuple[Any, ...]) -> Boolean:

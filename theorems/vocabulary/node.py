@@ -98,8 +98,9 @@ class Node(sp.Basic):
         return f"{type(self).__name__}({', '.join(map(show, self.args))})"
 
     def _latex(self, printer: Any) -> str:
-        name = type(self).__name__.replace("_", r"\_")
-        return rf"\operatorname{{{name}}}\left({', '.join(map(printer._print, self.args))}\right)"
+        from theorems.vocabulary.latex import Latex  # which imports this module
+
+        return Latex(printer._settings).enclosed(self)
 
     def _repr_latex_(self) -> str:
         return f"$\\displaystyle {sp.latex(self)}$"
