@@ -77,12 +77,12 @@ def add_up(terms: Iterable[Value], *, endless: bool = False) -> Value:
 
 def differentiate(f: Function, x: Value) -> Value:
     """A difference quotient over a tiny step, with the error that a longer step shows."""
+    middle = f(x)  # if x varies, for the cuts that it makes
     if varies(x):
         return OPAQUE
     step = fmpq(1, 2 ** (work.settings.bits // 4))
     if scalars.sign(x):
         step *= min(ONE, abs(scalars.nearest_fraction(x)))
-    middle = f(x)
     try:
         far_left, left, right, far_right = (f(plus(x, step * k)) for k in (-2, -1, 1, 2))
     except Undefined:

@@ -106,6 +106,11 @@ def test_quantifiers_and_predicates(text, expected):
     assert truth > 0 if expected else truth is Truth.FALSE
 
 
+def test_a_step_is_not_smooth():
+    assert judge(parse("forall(smooth(sign(y - 3/7), y, x), x)"), {}).truth <= 0
+    assert judge(parse("forall(smooth(y**2, y, x), x)"), {}).truth > 0
+
+
 def test_a_jump_across_zero_is_no_root():
     assert judge(parse("exists(sign(exp(x) - 2) + 1/2 == 0, x, 0, 1)"), {}).truth <= 0
 

@@ -13,7 +13,7 @@ import pytest
 import sympy as sp
 
 from numeric.precise import Truth, judge
-from theorems import Cite, Claim, Enclose, Have, InputError, Pointwise
+from theorems import Cite, Claim, Have, InputError, Pointwise
 from theorems.catalogue import paper_claims
 from theorems.vocabulary.node import Node, exact, rebuild, substitute
 from verify.checker import refute
@@ -23,7 +23,7 @@ from verify.checks.results import LAYERS
 from verify.checks.verdicts import best_witness, run_layer
 from verify.instances import Dice, Recipe
 
-OPTIONS = Options(seconds=300)
+OPTIONS = Options(seconds=300, shrink=False)
 TRUE = [claim for claim in paper_claims().values() if claim.expected != "refuted"]
 REFUTED = [claim for claim in paper_claims().values() if claim.expected == "refuted"]
 SAMPLE = [
@@ -127,7 +127,7 @@ def with_fact(step, fact):
             return Have(fact, *step.steps, at=step.at)
         case Pointwise():
             return Pointwise(fact, *step.steps, variable=step.variable, under=step.under, tight=step.tight)
-    return Enclose(fact)
+    return replace(step, fact=fact)
 
 
 def derivation_mutants(claim):
@@ -205,7 +205,7 @@ def test_each_layer_alone_rejects_the_false_mutants(id):
 
 @pytest.mark.slow
 def test_no_false_mutant_of_the_catalogue_is_proved():
-    counts, missed = campaign(TRUE)
+    counts, missed = campaign(random.Random(0).sample(TRUE, len(TRUE)))
     assert counts["statement", "refuted"] > 2 * len(TRUE)
     assert counts["derivation", "rejected"] > len(TRUE) / 2
     assert len(missed) <= 0.05 * counts["statement", "refuted"]

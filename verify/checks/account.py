@@ -11,8 +11,9 @@ import mpmath
 import sympy as sp
 
 from theorems import textbook
-from theorems.claim import Cite, Claim, Enclose, Pointwise, Step
+from theorems.claim import Cite, Claim, Enclose, Have, Pointwise, Step
 from theorems.domain import conjuncts
+from theorems.plans import Integrate
 from theorems.vocabulary.kinds import Kind
 from theorems.vocabulary.node import exact, substitute
 from verify.checker.citing import name_of
@@ -20,6 +21,13 @@ from verify.checks.notation import Notation
 from verify.checks.results import ClaimResult, Evidence, Witness
 from verify.checks.selection import lemmas
 from verify.instances.reading import dimensions
+
+_METHODS = {
+    Have: "",
+    Pointwise: "Term by term",
+    Enclose: "By ball arithmetic",
+    Integrate: "By antiderivatives",
+}
 
 
 @dataclass(frozen=True)
@@ -105,17 +113,10 @@ def _line(step: Step, number: str) -> Line:
             return Line(number, None, f"By {result.id}", values, step.why or result.title, (), result)
         at = {x: values[name_of(x)] for x in result.domain.kinds if name_of(x) in values}
         return Line(number, substitute(result.statement, at), result.title, {}, step.why, (), result)
-    method = (
-        "Term by term"
-        if isinstance(step, Pointwise)
-        else "By ball arithmetic"
-        if isinstance(step, Enclose)
-        else ""
-    )
-    fact = step.fact
+    method = _METHODS[type(step)]
     if isinstance(step, Pointwise) and step.tight is not None:
         method += f", with equality only where {Notation()(step.tight)}"
-    return Line(number, fact, method, {}, step.why, _lines(getattr(step, "steps", ()), f"{number}."))
+    return Line(number, step.fact, method, {}, step.why, _lines(getattr(step, "steps", ()), f"{number}."))
 
 
 def findings(evidence: Evidence, *, briefly: bool = False) -> list[str]:

@@ -73,7 +73,7 @@ def fuzz(claim: Claim, options: Options) -> Evidence:
             max_examples=2 * trial.effort.instances + 50,  # some rolls give no instance, or one already seen
             database=None,
             deadline=None,
-            phases=[hypothesis.Phase.generate, hypothesis.Phase.shrink],
+            phases=[hypothesis.Phase.generate, hypothesis.Phase.shrink][: 1 + options.shrink],
             suppress_health_check=list(hypothesis.HealthCheck),
             verbosity=hypothesis.Verbosity.quiet,
             report_multiple_bugs=False,
@@ -207,7 +207,8 @@ class _Trial:
     def _judge(self, conditions: Any, values: Values) -> Judgement:
         steps = self.effort.steps_each if self.integrates else 2 * self.effort.steps
         found = judge(conditions, values, digits=self.digits, backend=self.backend, steps=steps)
-        self.steps += found.steps if self.integrates else min(found.steps, self.effort.steps // 8)
+        long_pmvs = found.truth and not self.integrates  # one of them must not crowd out all the short ones
+        self.steps += min(found.steps, self.effort.steps // 8) if long_pmvs else found.steps
         return found
 
     def _note_pass(self, found: Judgement) -> None:

@@ -21,6 +21,7 @@ class Options:
     digits: int = 50
     examples: int | None = None
     thorough: bool = False
+    shrink: bool = True  # whether the fuzzer simplifies what fails
     seconds: float | None = None  # for each layer of a claim
 
     def __post_init__(self) -> None:

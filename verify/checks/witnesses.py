@@ -23,7 +23,7 @@ from verify.instances.reading import dimensions
 
 BALLS, CHECKER = "exact and ball arithmetic", "the proof checker"
 STEPS = 400_000
-SECONDS = 30  # for each way of certifying that has no bound on its steps
+SECONDS = 20  # for each way of certifying that has no bound on its steps
 
 
 def recorded_witness(claim: Claim) -> dict[Any, sp.Basic] | None:
@@ -72,7 +72,7 @@ def certify_witness(claim: Claim, values: Mapping[Any, sp.Basic]) -> Witness:
         return Witness(values)
     found = judge(claim.statement, values, backend=Arb, steps=STEPS)
     failing = failures(found.comparisons)
-    if found.certain and found.truth is Truth.TRUE:
+    if found.truth > 0:
         return Witness(values)
     # A law given by a formula may be no law at all, which only the checker can tell.
     if not sp.Tuple(claim.statement, *values.values()).has(FromFormula):

@@ -42,8 +42,9 @@ def signatures(whole: sp.Basic, points: dict[sp.Symbol, sp.Expr]) -> dict[Any, t
         for e in whole.atoms(v.expected, v.almost_surely)
         if isinstance(e.law, Law)
     }
+    drawn |= points | {x: x.dimensions for x in whole.atoms(v.offset)}
     calls = sp.ordered(whole.atoms(AppliedUndef))
-    return {call.func: tuple(drawn.get(x, points.get(x, sp.S.One)) for x in call.args) for call in calls}
+    return {call.func: tuple(drawn.get(x, sp.S.One) for x in call.args) for call in calls}
 
 
 def wishes(statement: Boolean) -> Iterator[tuple[Boolean, ...]]:

@@ -42,20 +42,22 @@ class Recipe:
         self.hypotheses = self._read(claim.hypotheses)
         self.wishes = list(map(self._read, reading.wishes(claim.statement)))
         self.failure = sp.Not(claim.statement, evaluate=False)
-        self.orders = {order: self._ordered(order) for order in (_OBJECTS_FIRST, _NUMBERS_FIRST)}
-        self.two_ways = any(h.has(v.almost_surely, sp.Eq) for h in claim.hypotheses)
+        # Which variable a hypothesis is met by depends on the order, so several are tried.
+        tied = [h for h in self.hypotheses if len(variables_of(h)) > 1]
+        ranks = (_OBJECTS_FIRST, _NUMBERS_FIRST)[: 1 + any(h.has(v.almost_surely, sp.Eq) for h in tied)]
+        self.orders = [self._ordered(rank, step) for step in (1, -1)[: 1 + bool(tied)] for rank in ranks]
 
     def _read(self, conditions: Sequence[Boolean]) -> list[Boolean]:
         """The shortest first, since one that fails spares the rest."""
         return sorted((substitute(c, self.lengths) for c in conditions), key=lambda c: len(str(c)))
 
-    def _ordered(self, order: tuple[Kind, ...]) -> list[Any]:
-        rest = sorted(self.kinds, key=lambda x: (x not in self.counts, order.index(self.kinds[x])))
+    def _ordered(self, rank: tuple[Kind, ...], step: int) -> list[Any]:
+        rest = sorted([*self.kinds][::step], key=lambda x: (x not in self.counts, rank.index(self.kinds[x])))
         return [LENGTH, *rest] if self.lengths else rest
 
     def draw(self, dice: Dice) -> Values | None:
         """Values that meet the hypotheses to `DIGITS` digits, or None if these rolls do not lead to any."""
-        order = self.orders[_NUMBERS_FIRST if self.two_ways and dice.roll(2) else _OBJECTS_FIRST]
+        order = dice.pick(self.orders)
         wished = list(dice.pick(self.wishes)) if self.wishes and dice.chance(35) else []
         if order and self.kinds.get(order[-1]) is Kind.REAL and dice.chance(10):
             wished = [self.failure]
