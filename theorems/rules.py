@@ -12,7 +12,18 @@ from sympy.logic.boolalg import Boolean
 
 from theorems.claim import Claim, Step
 from theorems.domain import conjuncts
-from theorems.vocabulary import AnyLaw, cdf, derivative, expected, finite, forall, integral, same, summed, when
+from theorems.vocabulary import (
+    AnyLaw,
+    cdf,
+    derivative,
+    expected,
+    finite,
+    forall,
+    integral,
+    same,
+    summed,
+    when,
+)
 from theorems.vocabulary.abstract import Arbitrary
 from theorems.vocabulary.node import Law, exact, rebuild, substitute, unfold
 
@@ -136,7 +147,7 @@ class PmvRule(Rule):
 
     def line(self, start: Sequence[Any], end: Sequence[Any]) -> BinaryRule:
         """The rule among the pmvs (1 - q) start + q end. A rule is proper if it is so on every line."""
-        forecast = along(start, end, q := BinaryRule.written)
+        forecast = along(start, end, q)
         loss = _written_out(substitute(unfold(self.loss), {p: forecast}))
         losses = [substitute(loss, {y: sp.Integer(k)}) for k in range(len(start))]
         hit, miss = (sp.Add(*(w * loss for w, loss in zip(e, losses, strict=True))) for e in (end, start))

@@ -24,11 +24,14 @@ EXIT_CODES = {"strictly proper": YES, "proper": YES, "improper": NO, "undecided"
 @click.option("--entropy", metavar="FORMULA", help="Build the rule from its entropy, in place of LOSS.")
 @click.option("--weight", metavar="FORMULA", help="Build a binary rule from its weight function.")
 @click.option("--family", metavar="LAW", help="The forecasts, for a score written in a law's parameters.")
-@click.option("--truth", "truths", metavar="P", multiple=True, help="Evaluate the Bayes act here; repeatable.")
-@click.option("--time-limit", metavar="SECONDS", type=float, default=60.0, show_default=True)
+@click.option(
+    "--truth", "truths", metavar="P", multiple=True, help="Evaluate the Bayes act here; repeatable."
+)
+@click.option("--timeout", type=float, default=60, show_default=True, help="Seconds before giving up.")
+@click.option("--steps", is_flag=True, help="Show the derivation.")
 @plot_option
 @json_option
-def command(loss: str | None, plot: Path | None, as_json: bool, **options: Any) -> None:
+def command(loss: str | None, steps: bool, plot: Path | None, as_json: bool, **options: Any) -> None:
     """Decide whether a scoring rule is proper, and repair it if it is not.
 
     A binary rule is written in the forecast q and the outcome y, which is 0 or 1. A rule on pmvs of any
@@ -56,20 +59,26 @@ def command(loss: str | None, plot: Path | None, as_json: bool, **options: Any) 
         print_json(json_fields(result))
     else:
         click.echo(f"{_headline(result)}\n")
-        for label, text in _rows(result, asked=bool(options["truths"])):
+        for label, text in _rows(result):
             click.echo(f"{label:<13}{text}")
+        for line in _derivation(result) if steps else ():
+            click.echo(line)
         for note in (*result.notes, *[f"Wrote {plot}."] * bool(plot)):
             click.echo(f"\n{note}")
     sys.exit(EXIT_CODES[result.verdict])
 
 
 def _headline(result: "RuleAnalysis") -> str:
-    if result.verdict == "undecided" and {"improper"} < {case.verdict for case in result.cases} - {"undecided"}:
-        return f"undecided as a family: it depends on the parameters, and is proper where {result.proper_when}"
+    if result.verdict == "undecided" and {"improper"} < {case.verdict for case in result.cases} - {
+        "undecided"
+    }:
+        return (
+            f"undecided as a family: it depends on the parameters, and is proper where {result.proper_when}"
+        )
     return "proper, but not strictly" if result.verdict == "proper" else result.verdict
 
 
-def _rows(result: "RuleAnalysis", asked: bool) -> Iterator[tuple[str, object]]:
+def _rows(result: "RuleAnalysis") -> Iterator[tuple[str, object]]:
     yield result.orientation, result.score
     yield "forecasts", result.forecasts
     for number, case in enumerate(result.cases if len(result.cases) > 1 else ()):
@@ -83,9 +92,8 @@ def _rows(result: "RuleAnalysis", asked: bool) -> Iterator[tuple[str, object]]:
         act = result.bayes_act
         formula = f"the q at which {act.lhs} = {act.rhs}" if act.is_Relational else act
         yield "Bayes act", f"{formula}   ({how})"
-    if result.bayes_act is None or result.bayes_act.is_Relational or asked:
-        for number, (truth, best) in enumerate(result.best_forecasts):
-            yield "" if number else "best lies", f"truth {truth}: {_digits(best)}"
+    for number, (truth, best) in enumerate(result.best_forecasts):
+        yield "" if number else "best lies", f"truth {truth}: {_digits(best)}"
     if result.properized is not None:
         yield "properized", f"{result.properized}   ({result.properized_verdict})"
     for name in ("entropy", "divergence", "weight"):
@@ -95,6 +103,19 @@ def _rows(result: "RuleAnalysis", asked: bool) -> Iterator[tuple[str, object]]:
         yield "cites", "; ".join(result.cited)
     if result.entropy is not None or result.bayes_act is not None:
         yield "notation", f"{result.rule.truth} is the truth and {result.rule.lie} the forecast"
+
+
+def _derivation(result: "RuleAnalysis") -> Iterator[str]:
+    from theorems.search.proof.goal import Goal
+    from verify.checks.selection import lemmas
+    from verify.prover.wording import outline
+
+    proofs = [case.proof for case in result.cases if case.proof]
+    for claim in dict.fromkeys(claim for proof in proofs for claim in (proof, *lemmas(proof.steps))):
+        if not isinstance(claim, Goal):  # the outline shows those where they are used
+            given = f", if {', '.join(map(str, claim.given))}" if claim.given else ""
+            yield f"\n{claim.title or claim.id}: {claim.statement}{given}"
+            yield from (*outline(claim.steps, claim.given), "  and the rest is algebra")
 
 
 def _pair(found: "Witness") -> str:

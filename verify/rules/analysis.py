@@ -22,10 +22,10 @@ from verify.rules import thresholds
 from verify.rules.decision import PROPER, Case, Verdict, attempt, cases, overall, pinned
 from verify.rules.hunt import Witness
 from verify.rules.points import SIMPLE, members
-from verify.rules.reading import Given, Source, built, read_formula, rule_of
+from verify.rules.reading import Given, Source, built, read_formula, require_defined, rule_of
 from verify.rules.repair import best_forecast, repair
 
-TIME_LIMIT = 60.0
+TIMEOUT = 60.0
 TRUTHS = tuple(sp.Rational(k, 20) for k in (1, 5, 8, 12, 15, 19))
 
 
@@ -44,7 +44,7 @@ class RuleAnalysis:
     weight: sp.Expr | None = None
     bayes_act: sp.Basic | None = None
     bayes_act_proved: bool = False
-    best_forecasts: tuple[tuple[Any, Any], ...] = ()  # some truths, each with its Bayes act found numerically
+    best_forecasts: tuple[tuple[Any, Any], ...] = ()  # truths with their Bayes acts, found numerically
     properized: sp.Expr | None = None  # written and oriented as the score is
     properized_verdict: Verdict | None = None
     proper_when: Boolean | None = None
@@ -64,9 +64,9 @@ def analyze_rule(
     entropy: Source | None = None,
     weight: Source | None = None,
     truths: Iterable[Any] = (),
-    time_limit: float = TIME_LIMIT,
+    timeout: float = TIMEOUT,
 ) -> RuleAnalysis:
-    """Decide whether a rule is proper. In place of the loss, give an entropy or a weight function to build it.
+    """Decide whether a rule is proper. An entropy or a weight function may stand for the loss.
 
     >>> analyze_rule("(q - y)**2").verdict
     'strictly proper'
@@ -76,11 +76,11 @@ def analyze_rule(
     """
     if sum(source is not None for source in (loss, entropy, weight)) != 1:
         raise InputError("give just one of a loss, an entropy and a weight function")
-    if not 0 < time_limit < 1e6:
-        raise InputError(f"the time limit must be a positive number of seconds below a million, not {time_limit}")
+    if not 0 < timeout < 1e6:
+        raise InputError(f"the timeout must be a number of seconds between 0 and a million, not {timeout}")
     given = [given] if isinstance(given, Source) else list(given)
     if loss is None:
-        loss = built(entropy, weight, given) * (-1 if reward else 1)
+        loss = built(entropy, weight, given, timeout) * (-1 if reward else 1)
     problem = read_formula(loss, given)
     score = problem.expr
     reward = reward or (isinstance(score, Score) and score.orientation == "reward")
@@ -98,29 +98,31 @@ def analyze_rule(
 
     def work() -> None:
         nonlocal result
-        for result in _stages(result, over_thresholds, asked):  # noqa: B007
-            pass
+        require_defined(rule, problem)
+        for stage in _stages(result, over_thresholds, asked):
+            result = stage
 
     with suppress(OutOfTime):
-        within(time_limit, work)
+        within(timeout, work)
         return result
-    return _noted(result, f"The search stopped at its time limit of {time_limit:g} s.")
+    return _noted(result, f"The search stopped at its time limit of {timeout:g} s.")
 
 
 def _stages(result: RuleAnalysis, over_thresholds: bool, truths: list[Any]) -> Iterator[RuleAnalysis]:
     """Ever fuller results, so that a time limit keeps what was found."""
-    found = attempt(lambda: list(cases(result.rule))) or [Case("undecided")]
-    if over_thresholds:
-        found = [thresholds.lifted(result.rule, case) for case in found]
-    yield (result := _judged(result, found))
+
+    def decide(rule: Rule) -> list[Case]:
+        found = attempt(lambda: list(cases(rule))) or [Case("undecided")]
+        return [thresholds.lifted(rule, case) for case in found] if over_thresholds else found
+
+    yield (result := _judged(result, decide(result.rule)))
     rule, _ = pinned(result.rule)
     if isinstance(rule, FamilyRule):
         return
     if result.verdict in PROPER:
         yield _described(result, rule)
     elif lie := result.witness:
-        yield (result := _evaluated(result, rule.at(lie.parameters), truths))
-        mended = repair(rule, lie)
+        mended = repair(rule, lie, decide)
         sign = -1 if result.orientation == "reward" else 1
         result = replace(
             _noted(result, mended.note),
@@ -130,6 +132,8 @@ def _stages(result: RuleAnalysis, over_thresholds: bool, truths: list[Any]) -> I
             properized_verdict=mended.verdict,
         )
         yield result
+        if truths or not isinstance(mended.act, sp.Expr):
+            yield (result := _evaluated(result, rule.at(lie.parameters), truths))
         if mended.verdict in PROPER and isinstance(mended.act, sp.Expr):
             yield replace(result, entropy=_described(result, replace(rule, loss=mended.properized)).entropy)
 
@@ -195,7 +199,9 @@ def _agree(rule: Rule, first: sp.Expr, second: sp.Expr) -> bool:
 
 def _evaluated(result: RuleAnalysis, member: Rule, truths: list[Any]) -> RuleAnalysis:
     usual = TRUTHS if isinstance(member, BinaryRule) else [result.witness.truth][: result.witness.N <= 10]
-    table = ((t, attempt(lambda t=t: best_forecast(member, t))) for t in truths or usual if holds(member.admits(t)))
+    table = (
+        (t, attempt(lambda t=t: best_forecast(member, t))) for t in truths or usual if holds(member.admits(t))
+    )
     return replace(result, best_forecasts=tuple(row for row in table if row[1] is not None))
 
 
@@ -203,8 +209,14 @@ def _truth(rule: Rule, source: Any) -> Any:
     truth = read(source).expr if isinstance(source, str) else exact(source)
     chances = truth if isinstance(rule, PmvRule) and isinstance(truth, sp.Tuple) else [truth]
     inside = all(isinstance(x, sp.Expr) and x.is_number and holds((x > 0) & (x < 1)) for x in chances)
-    if not inside or isinstance(rule, FamilyRule) or (isinstance(rule, PmvRule) and abs(sum(chances) - 1) > 1e-12):
-        raise InputError(f"a truth must be a probability or a pmv, to suit the rule, and strictly inside: not {truth}")
+    if (
+        not inside
+        or isinstance(rule, FamilyRule)
+        or (isinstance(rule, PmvRule) and abs(sum(chances) - 1) > 1e-12)
+    ):
+        raise InputError(
+            f"a truth must be a probability or a pmv, to suit the rule, and strictly inside: not {truth}"
+        )
     return list(truth) if isinstance(truth, sp.Tuple) else truth
 
 
@@ -213,7 +225,10 @@ def _forecasts(rule: Rule, over_thresholds: bool) -> str:
         return "CDFs strictly between 0 and 1, with any positive weight that leaves the expected score finite"
     if isinstance(rule, FamilyRule):
         return f"{rule.law}, where the expected score is finite"
-    return "probabilities of an event" if isinstance(rule, BinaryRule) else "pmvs of any length"
+    limits = " and ".join(str(condition) for condition in rule.given if condition not in rule.ranges)
+    if isinstance(rule, BinaryRule):
+        return f"probabilities of an event{f' with {limits}' if limits else ''}"
+    return f"pmvs with {limits}" if limits else "pmvs of any length"
 
 
 def _noted(result: RuleAnalysis, note: str) -> RuleAnalysis:

@@ -84,7 +84,9 @@ def cases(rule: Rule, cuts: list[tuple[sp.Symbol, sp.Expr]] | None = None) -> It
         return
     lie = _first(partial(find_lie, rule, thorough=False), samples)
     if cuts is None or fixed:
-        if lie is None and ((case := _uniform(rule, samples, None)).verdict != "undecided" or not rule.parameters):
+        if lie is None and (
+            (case := _uniform(rule, samples, None)).verdict != "undecided" or not rule.parameters
+        ):
             yield _with(case, fixed)
             return
         events = [event for event, _ in lines(rule)]
@@ -143,7 +145,9 @@ def _propriety(rule: Rule, sample: Values, strictly: bool) -> Claim | None:
         [(rule, _)] = lines(rule)
     search = binary.derivation if isinstance(rule, BinaryRule) else pmv.derivation
     derived = attempt(lambda: search(rule, sample, strictly, find))
-    return (derived and accepted(rule.propriety(strictly, derived.steps))) or accepted(rule.propriety(strictly))
+    return (derived and accepted(rule.propriety(strictly, derived.steps))) or accepted(
+        rule.propriety(strictly)
+    )
 
 
 def _impropriety(rule: Rule, lie: Witness) -> Claim | None:
@@ -153,8 +157,12 @@ def _impropriety(rule: Rule, lie: Witness) -> Claim | None:
     for event, _ in lines(rule):
         if found := find_lie(event, lie.parameters, False) or find_lie(event, lie.parameters, True):
             for statement, reason in turning.failures(event, found.truth, found.lie, lie.parameters):
-                if all(holds(reason, member) for member in members(rule)) and (lemma := find(reason, rule.ranges)):
-                    claim = Claim(id="rule/improper", statement=statement, given=rule.ranges, steps=[Cite(lemma)])
+                if all(holds(reason, member) for member in members(rule)) and (
+                    lemma := find(reason, rule.ranges)
+                ):
+                    claim = Claim(
+                        id="rule/improper", statement=statement, given=rule.ranges, steps=[Cite(lemma)]
+                    )
                     if accepted(claim):
                         return claim
     return None

@@ -42,7 +42,11 @@ def find_lie(rule: Rule, member: Values, thorough: bool) -> Witness | None:
     for truth, lie in _suspects(one, thorough):
         if holds(one.admits(truth) & one.admits(lie)):
             gain = compile_ball(one.expected(truth, truth) - one.expected(truth, lie))
-            if (ball := gain.enclose(bits=24 if gain.integrates else 64, max_prec=128 if gain.integrates else MOST_BITS)) > 0:
+            if (
+                ball := gain.enclose(
+                    bits=24 if gain.integrates else 64, max_prec=128 if gain.integrates else MOST_BITS
+                )
+            ) > 0:
                 return _witness(one, truth, lie, real(ball), member)
     return None
 
@@ -77,7 +81,9 @@ def lines(rule: Rule, thorough: bool = False) -> Iterator[tuple[BinaryRule, Line
 
 def real(ball: arb) -> mpmath.mpf:
     """The digits of a ball that are certain."""
-    return mpmath.mpf(ball.str(20, radius=False) if ball.rel_accuracy_bits() > 6 else ball.lower().str(3, radius=False))
+    return mpmath.mpf(
+        ball.str(20, radius=False) if ball.rel_accuracy_bits() > 6 else ball.lower().str(3, radius=False)
+    )
 
 
 def _lines_of(length: int) -> Iterator[Line]:
@@ -100,8 +106,12 @@ def _on(line: Line | None, share: Fraction) -> Any:
 def _witness(rule: Rule, truth: Any, lie: Any, gain: mpmath.mpf, member: Values) -> Witness:
     found = Witness(truth, lie, gain, dict(member))
     if isinstance(rule, FamilyRule):
-        return replace(found, truth=rule.put(rule.law, truth), lie=rule.put(rule.law, lie), coordinates=(truth, lie))
-    return replace(found, truth=list(truth), lie=list(lie), N=len(truth)) if isinstance(rule, PmvRule) else found
+        return replace(
+            found, truth=rule.put(rule.law, truth), lie=rule.put(rule.law, lie), coordinates=(truth, lie)
+        )
+    return (
+        replace(found, truth=list(truth), lie=list(lie), N=len(truth)) if isinstance(rule, PmvRule) else found
+    )
 
 
 def _suspects(rule: Rule, thorough: bool) -> Iterator[Pair]:
@@ -137,12 +147,14 @@ def _zoomed(rule: BinaryRule) -> Iterator[Pair]:
 
 
 def _landmarks(rule: BinaryRule) -> Sequence[Fraction]:
-    """The kinks, the extremes of the weight and the bias, the zeros of inner polynomials, and points between."""
+    """Kinks, extremes of the weight and the bias, zeros of inner polynomials, and points between."""
     marks = {Fraction(0), Fraction(1)}
     for piece in pieces(rule, {}):
         lo, hi = fraction(piece.lo), fraction(piece.hi)
         inner = sp.Tuple(piece.hit, piece.miss).atoms(sp.Function, sp.Pow)
-        shapes = {arg for node in inner for arg in node.args if isinstance(arg, sp.Expr) and arg.is_polynomial(q)}
+        shapes = {
+            arg for node in inner for arg in node.args if isinstance(arg, sp.Expr) and arg.is_polynomial(q)
+        }
         shapes |= {slope(shape) for shape in (*shapes, piece.weight, piece.bias)} | {piece.weight}
         marks |= {lo, hi, *(x for shape in shapes for x in zeros(shape) if lo < x < hi)}
     middles = (_rounded((2 * a + b) / 3, (b - a) / 7) for a, b in pairwise(sorted(marks)))
@@ -161,8 +173,14 @@ def _nearby_laws(rule: FamilyRule, thorough: bool) -> Iterator[Pair]:
     """Truths with plain parameters, and lies that move one of them."""
     plain = [dict.fromkeys(rule.written, sp.Rational(value)) for value in ("1", "1/2", "3", "1/10")]
     centred = [{**point, **dict.fromkeys(rule.law.args[:1], sp.S.Zero)} for point in plain[:1]]
-    points = [*(p for p in centred if len(p) == len(rule.written)), *plain, *assignments(tuple(rule.written), rule.given, 3)]
-    truths = [t for t in (sp.Tuple(*map(point.get, rule.written)) for point in points) if holds(rule.admits(t))]
+    points = [
+        *(p for p in centred if len(p) == len(rule.written)),
+        *plain,
+        *assignments(tuple(rule.written), rule.given, 3),
+    ]
+    truths = [
+        t for t in (sp.Tuple(*map(point.get, rule.written)) for point in points) if holds(rule.admits(t))
+    ]
     for truth in truths[:4] if thorough else truths[:1]:
         for size in (10, 100, 10**4, 10**6) if thorough else (2, 5):
             for position in reversed(range(len(truth))):

@@ -39,7 +39,7 @@ def plot_rule(result: RuleAnalysis) -> "Figure":
     one = rule.at(member)
     view = _family_view(one, lie) if isinstance(one, FamilyRule) else _simplex_view(one, lie)
     left, right = figure.subplots(1, 2)
-    best = [view.grid[np.nanargmin(view.losses(truth))] for truth in view.truths]
+    best = [_best(view, truth) for truth in view.truths]
     shown = [len(view.truths) * k // 10 for k in (2, 5, 8)]
     for position in shown:
         truth, scores = view.truths[position], sign * view.losses(view.truths[position])
@@ -61,8 +61,17 @@ def plot_rule(result: RuleAnalysis) -> "Figure":
     right.legend(fontsize="small")
     details = [f"{x} = {value}" for x, value in member.items()] + [view.detail] * bool(view.detail)
     score = text if len(text := str(result.score)) <= 90 else f"{text[:87]}..."
-    figure.suptitle(literal("\n".join([f"{score}: {result.verdict}", ", ".join(details)]).strip()), fontsize=10)
+    figure.suptitle(
+        literal("\n".join([f"{score}: {result.verdict}", ", ".join(details)]).strip()), fontsize=10
+    )
     return figure
+
+
+def _best(view: _View, truth: float) -> float:
+    """Among forecasts that tie within rounding, the one nearest the truth."""
+    losses = view.losses(truth)
+    tied = view.grid[np.isclose(losses, np.nanmin(losses), rtol=1e-14, atol=0)]
+    return float(min(tied, key=lambda x: abs(x - truth), default=np.nan))
 
 
 def _simplex_view(rule: Rule, lie: Witness | None) -> _View:

@@ -25,8 +25,8 @@ def fraction(value: sp.Expr) -> Fraction:
     return Fraction(*sp.Rational(number(value, {})).as_numer_denom())
 
 
-def zeros(expr: sp.Expr, values: Values | None = None) -> Iterator[Fraction]:
-    """Rationals at or very near zeros between 0 and 1: all of a polynomial's, else those where the sign turns."""
+def zeros(expr: sp.Expr, values: Values | None = None, bits: int = BITS) -> Iterator[Fraction]:
+    """Rationals at or near zeros in (0, 1): all of a polynomial's, else those where the sign turns."""
     if not expr.has(q):
         return
     if not values and expr.is_polynomial(q) and (poly := sp.Poly(expr, q)).domain in (sp.ZZ, sp.QQ):
@@ -40,12 +40,12 @@ def zeros(expr: sp.Expr, values: Values | None = None) -> Iterator[Fraction]:
     compiled = compile_ball(expr, [q, *values])
 
     def sign(x: Fraction) -> int:
-        ball: arb = compiled([x, *values.values()], 2 * BITS)
+        ball: arb = compiled([x, *values.values()], 2 * bits)
         return (ball > 0) - (ball < 0)
 
     for (lo, left), (hi, right) in pairwise((x, s) for x in GRID if (s := sign(x))):
         if left != right:
-            for _ in range(BITS):
+            for _ in range(bits):
                 lo, hi = (middle, hi) if sign(middle := (lo + hi) / 2) == left else (lo, middle)
             yield _simplest(hi)
 
@@ -77,7 +77,11 @@ def assignments(symbols: tuple[sp.Symbol, ...], conditions: tuple[sp.Basic, ...]
             found.append(point)
             if len(found) == count:
                 break
-    edges = ({**point, x: end} for point, x in product(found[:1], symbols) for end in options(x, _without(point, x))[1])
+    edges = (
+        {**point, x: end}
+        for point, x in product(found[:1], symbols)
+        for end in options(x, _without(point, x))[1]
+    )
     return [*found, *(point for point in edges if point not in found and holds(allowed, point))]
 
 

@@ -26,6 +26,7 @@ from verify.rules.decision import accepted, attempt
 from verify.rules.hunt import lines
 from verify.rules.points import GRID, SIMPLE, fraction, members, zeros
 
+MOST_POWER = 1000
 Source = str | sp.Basic
 Given = Source | Iterable[Source]
 
@@ -35,6 +36,8 @@ def read_formula(source: Source, given: Given) -> Problem:
     problem = read(source, given)
     if not isinstance(problem.expr, sp.Expr) or problem.expr.has(AppliedUndef):
         raise InputError(f"a rule must be a formula such as (q - y)**2 or -log(p[y]), not {problem.expr}")
+    if any(power.exp.is_Rational and abs(power.exp) > MOST_POWER for power in problem.expr.atoms(sp.Pow)):
+        raise InputError(f"a rule may hold no power above {MOST_POWER}")
     kinds = problem.domain.kinds
     vectors = [x for x, kind in kinds.items() if kind not in (Kind.REAL, Kind.INTEGER)]
     if len(vectors) > 1 or any(kinds[x] is not Kind.PMV for x in vectors):
@@ -72,26 +75,32 @@ def rule_of(problem: Problem, family: Source | None = None) -> Rule:
         raise InputError(f"the rule has no {', '.join(sorted(map(str, strays)))}")
     rule = rule.within(*(c for c in problem.defined if c.free_symbols <= set(rule.parameters)))
     require_nonempty(Problem(loss, conjuncts([rule.admits(rule.written)]), problem.domain, ()))
-    written = [condition for condition in problem.defined if not condition.has(y, Quantifier)]
-    if isinstance(rule, BinaryRule) or (isinstance(rule, PmvRule) and not _surely_defined(rule, written)):
-        for member in members(rule):
-            _require_defined(rule.at(member), [substitute(c, member) for c in written], member)
     return rule
 
 
-def built(entropy: Source | None, weight: Source | None, given: Given) -> sp.Expr:
+def require_defined(rule: Rule, problem: Problem) -> None:
+    """Raise `InputError` with a place where the rule, as it was written, has no real value."""
+    written = [condition for condition in problem.defined if not condition.has(y, Quantifier)]
+    if isinstance(rule, BinaryRule) or (isinstance(rule, PmvRule) and not _surely_defined(rule, written)):
+        for member in members(rule):
+            _probe(rule.at(member), [substitute(c, member) for c in written], member)
+
+
+def built(entropy: Source | None, weight: Source | None, given: Given, timeout: float) -> sp.Expr:
     """The loss with this entropy or this weight function. A binary one may be written in q or in p."""
     problem = read_formula(weight if entropy is None else entropy, given)
     formula, on_pmvs = problem.expr, problem.domain.kinds.get(p) is Kind.PMV
     if y in formula.free_symbols or formula.has(Law) or (on_pmvs and entropy is None):
-        raise InputError(f"expected a formula in the probability q{', or in a pmv p' * (weight is None)}, not {formula}")
+        raise InputError(
+            f"expected a formula in the probability q{', or in a pmv p' * (weight is None)}, not {formula}"
+        )
     if on_pmvs:
         return building.from_pmv_entropy(formula)
     if not formula.has(q):
         problem = read_formula(substitute(formula, {p: q}), [substitute(c, {p: q}) for c in problem.given])
-    function = rule_of(problem)
+    require_defined(function := rule_of(problem), problem)
     build = building.from_weight if entropy is None else building.from_entropy
-    if (loss := attempt(lambda: build(function, members(function)[0]), 30)) is None:
+    if (loss := attempt(lambda: build(function, members(function)[0]), timeout)) is None:
         raise InputError(f"no rule could be built from {formula}")
     return loss
 
@@ -102,8 +111,14 @@ def _family_rule(loss: sp.Expr, given: tuple[Boolean, ...], family: Source | Non
     if family is None and len(outermost) > 1:
         raise InputError("the score holds several distributions; name the family of forecasts")
     named = read(outermost[0] if family is None else family)
-    if not isinstance(law := named.expr, Law) or y in law.free_symbols or not law.free_symbols & loss.free_symbols:
-        raise InputError(f"forecasts must be a family in the rule's variables, such as Normal(mu, sigma), not {law}")
+    if (
+        not isinstance(law := named.expr, Law)
+        or y in law.free_symbols
+        or not law.free_symbols & loss.free_symbols
+    ):
+        raise InputError(
+            f"forecasts must be a family in the rule's variables, such as Normal(mu, sigma), not {law}"
+        )
     return FamilyRule(loss, conjuncts([*given, *named.domain.conditions]), law=law)
 
 
@@ -111,7 +126,9 @@ def _weighed(expr: sp.Basic) -> sp.Basic:
     """With 0 log 0 = 0 in y*log(y/q) and its like."""
     expr = rebuild(expr, [_weighed(arg) for arg in expr.args])
     if expr.is_Mul and any(isinstance(factor, sp.log) and factor.has(y) for factor in expr.args):
-        weights, rest = sp.sift(expr.args, lambda f: f.free_symbols == {y} and bool(f.is_polynomial(y)), binary=True)
+        weights, rest = sp.sift(
+            expr.args, lambda f: f.free_symbols == {y} and bool(f.is_polynomial(y)), binary=True
+        )
         return weigh(sp.Mul(*weights), sp.Mul(*rest))
     return expr
 
@@ -121,7 +138,7 @@ def _surely_defined(rule: PmvRule, written: list[Boolean]) -> bool:
     return accepted(Claim(id="rule/defined", statement=statement, given=rule.given)) is not None
 
 
-def _require_defined(rule: Rule, written: list[Boolean], member: Values) -> None:
+def _probe(rule: Rule, written: list[Boolean], member: Values) -> None:
     for event, line in lines(rule, thorough=True):
         forecast = q if line is None else along(*line, q)
         conditions = [rule.put(condition, forecast) for condition in written]

@@ -1,7 +1,8 @@
 """The best forecast under an improper rule, and the proper rule that comes of scoring it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import product
 from typing import Any
 
@@ -15,7 +16,7 @@ from theorems.search.rule import acts
 from theorems.search.rule.pieces import pieces, slope
 from theorems.search.rule.pmv import i
 from theorems.vocabulary.node import exact
-from verify.rules.decision import PROPER, Verdict, accepted, attempt, cases, find, overall
+from verify.rules.decision import PROPER, Case, Verdict, accepted, attempt, find, overall
 from verify.rules.hunt import Witness
 from verify.rules.points import GRID, SIMPLE, fraction, members, zeros
 
@@ -33,34 +34,34 @@ class Repair:
     note: str = ""
 
 
-def repair(rule: Rule, lie: Witness) -> Repair:
+def repair(rule: Rule, lie: Witness, decide: Callable[[Rule], list[Case]]) -> Repair:
     sample = {x: lie.parameters[x] for x in rule.parameters}
-    search = acts.binary_act if isinstance(rule, BinaryRule) else acts.pmv_act
+    search = acts.binary_act if isinstance(rule, BinaryRule) else partial(acts.pmv_act, find=find)
     act = attempt(lambda: search(rule, sample)) or acts.Act()
     if act.obstacle:
         where = "".join(f"with {x} = {value}, " for x, value in sample.items())
-        return Repair(note=f"There is no Bayes act to properize with: {where}{act.obstacle}.")
+        return Repair(note=f"There is no Bayes act inside the simplex: {where}{act.obstacle}.")
     if act.equation is not None and isinstance(rule, BinaryRule):
         piece = pieces(rule, sample)[0]
         if attempt(lambda: accepted(acts.stationary_is_best(rule, piece, find)), SECONDS):
-            note = "The Bayes act is the one q that solves the equation. All is proved for the truths p that have one."
+            note = "The act and the properized rule are proved wherever the equation has a solution."
             return Repair(act.equation, True, act.properized, "strictly proper", note)
     if act.equation is not None:
         return Repair(act.equation, note="The Bayes act solves the equation, unless it lies on the boundary.")
-    if act.formula is None or not attempt(lambda: _seems_best(rule, act.formula, lie, sample)):
+    if act.formula is None or not attempt(lambda: _seems_best(rule, act, lie, sample)):
         hint = " It may take several forms: narrow the parameters." if rule.parameters else ""
         return Repair(note=f"No formula was found for the Bayes act.{hint}")
     proved = isinstance(rule, BinaryRule) and attempt(
         lambda: accepted(acts.optimality(rule, act.formula, sample, find)), SECONDS
     )
-    verdict = attempt(lambda: overall(list(cases(replace(rule, loss=act.properized)))), SECONDS)
+    verdict = attempt(lambda: overall(decide(replace(rule, loss=act.properized))), SECONDS)
     if verdict == "improper":
         return Repair(note="No formula was found for the Bayes act.")
     return Repair(act.formula, bool(proved), act.properized, verdict if verdict in PROPER else "undecided")
 
 
 def best_forecast(rule: Rule, truth: Any) -> Any:
-    """Where the expected loss of a rule without parameters is least, or nears its infimum, found numerically."""
+    """Where the expected loss is least, or nears its infimum, found numerically."""
     return _best_pmv(rule, truth) if isinstance(rule, PmvRule) else _best_chance(rule, truth)
 
 
@@ -69,7 +70,7 @@ def _best_chance(rule: Rule, truth: sp.Expr) -> mpmath.mpf:
     options = {}
     for piece in pieces(rule, {}):
         lo, hi = fraction(piece.lo), fraction(piece.hi)
-        turns = zeros(slope(piece.expected(rule.truth, q)), {rule.truth: truth})
+        turns = zeros(slope(piece.expected(rule.truth, q)), {rule.truth: truth}, bits=56)
         options |= {lo + hair: lo, hi - hair: hi, **{x: x for x in (*turns, lo, hi) if lo <= x <= hi}}
     heights = {x: ball.mid() for x in options if (ball := height([x], 512)).is_finite()}
     best = options[min(heights, key=heights.__getitem__)]
@@ -90,20 +91,23 @@ def _best_pmv(rule: Rule, truth: Sequence[sp.Expr]) -> list[mpmath.mpf]:
     return [mpmath.mpf(f"{x:.4f}") for x in found.x]
 
 
-def _seems_best(rule: Rule, act: sp.Expr, lie: Witness, sample: Values) -> bool:
-    """Whether no forecast tried beats the act, for several members and truths."""
+def _seems_best(rule: Rule, act: acts.Act, lie: Witness, sample: Values) -> bool:
+    """Whether no forecast tried beats the act, and the properized rule scores as the act does."""
     if isinstance(rule, BinaryRule):
         rivals = [lie.truth, lie.lie, *map(exact, (*SIMPLE[::3], GRID[0], GRID[-1]))]
     else:
         rivals = [exact(lie.truth), exact(lie.lie), exact([sp.Rational(1, lie.N)] * lie.N)]
     names = [rule.truth, rule.lie, *rule.parameters]
     mean, admitted = (compile_ball(e, names) for e in (rule.expected(*names[:2]), rule.admits(rule.lie)))
-    formula = compile_ball(act, [i, *names])
+    formula = compile_ball(act.formula, [i, *names])
+    scored = compile_ball(replace(rule, loss=act.properized).expected(rule.truth, rule.truth), names)
     for member, truth in product([sample, *members(rule)], rivals):
         values = [member[x] for x in rule.parameters]
         entries = [formula.evaluate([k, truth, truth, *values], 256) for k in range(len(truth.args) or 1)]
         least = mean([truth, entries if truth.args else entries[0], *values], 256)
         others = (mean(point, 256) for x in rivals if admitted.holds(point := [truth, x, *values]))
         if any(other < least for other in others) or (least.is_nan() and truth is rivals[0]):
+            return False
+        if not least.overlaps(scored([truth, truth, *values], 256)):
             return False
     return True

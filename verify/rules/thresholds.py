@@ -19,7 +19,9 @@ def lifted(rule: BinaryRule, case: Case) -> Case:
         return case
     event, _ = pinned(rule.within(case.condition))
     strictly = case.verdict == "strictly proper"
-    if not all(holds(sp.And(event.hit >= 0, event.miss >= 0), {**m, q: x}) for m in members(event) for x in GRID):
+    if not all(
+        holds(sp.And(event.hit >= 0, event.miss >= 0), {**m, q: x}) for m in members(event) for x in GRID
+    ):
         event = attempt(lambda: _grounded(event)) or event
     signs = [find(signed(loss), [event.admits(q)]) for loss in (event.hit, event.miss)]
     if all(signs):
@@ -34,5 +36,8 @@ def _grounded(rule: BinaryRule) -> BinaryRule:
     """The rule less the loss of a sure and right forecast, which changes no comparison."""
     parts = pieces(rule, members(rule)[0])
     ends = ((parts[-1].hit, 1, "-"), (parts[0].miss, 0, "+"))
-    floors = [at(f, sp.Integer(x)) if at(f, sp.Integer(x)).is_finite else sp.limit(f, q, x, side) for f, x, side in ends]
+    floors = [
+        at(f, sp.Integer(x)) if at(f, sp.Integer(x)).is_finite else sp.limit(f, q, x, side)
+        for f, x, side in ends
+    ]
     return BinaryRule.of(rule.hit - floors[0], rule.miss - floors[1], rule.given)

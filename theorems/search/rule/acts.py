@@ -1,4 +1,4 @@
-"""The Bayes act, which is the best forecast for each truth, and the rule that scores it in the forecast's place."""
+"""The Bayes act, which is the best forecast for each truth, and the properized rule, which scores it."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -8,8 +8,9 @@ import sympy as sp
 
 from theorems.claim import Cite, Claim, Have
 from theorems.rules import BinaryRule, PmvRule, Values, p, q, y
-from theorems.search.rule.binary import Finder, positive_product, uphill
 from theorems.search.proof.algebra import zeros
+from theorems.search.proof.goal import signed
+from theorems.search.rule.binary import Finder, positive_product, uphill
 from theorems.search.rule.formulas import tidy
 from theorems.search.rule.pieces import Piece, at, between, number, pieces, slope
 from theorems.search.rule.pmv import i, shape_of, total
@@ -112,15 +113,16 @@ def stationary_is_best(rule: BinaryRule, piece: Piece, find: Finder) -> Claim | 
     )
 
 
-def pmv_act(rule: PmvRule, sample: Values) -> Act:
+def pmv_act(rule: PmvRule, sample: Values, find: Finder) -> Act:
     """From Lagrange's condition, for a loss that is linear in its sums."""
     if (shape := shape_of(rule)) is None or shape.rest:
         return Act()
     truth, level, length = rule.fresh("t"), rule.fresh("c"), {shape.length: size(p)}
     marginal = truth * slope(shape.own) + slope(shape.each)
-    bends = (number(slope(marginal), {**sample, shape.length: 3, truth: t, q: x}) for t, x in _PROBES)
-    if all(bend is not sp.nan and bend <= 0 for bend in bends):
-        return Act(obstacle="the expected loss is least only on the boundary of the simplex")
+    bend, inside = slope(marginal), [q > 0, q < 1, truth > 0, truth < 1, shape.length >= 2]
+    middle = {**sample, q: sp.S.Half, truth: sp.S.Half, shape.length: sp.Integer(3)}
+    if number(bend, middle) <= 0 and find(signed(-bend), [*rule.ranges, *inside]):
+        return Act(obstacle="the expected loss is concave, and so is least at a vertex of the simplex")
     factors = sp.separatevars(tidy(-marginal, q, truth), symbols=[q, truth], dict=True, force=True)
     if factors and not (power := tidy(slope(factors[q]) * q / factors[q])).has(q) and power != 0:
         share = substitute(factors[truth], {truth: q}) ** (-1 / power)
@@ -130,12 +132,11 @@ def pmv_act(rule: PmvRule, sample: Values) -> Act:
         own, each = (tidy(at(f, share / whole), q, whole) for f in (shape.own, shape.each))
         properized = shape.offset + at(own, entry(p, y)) + total(each)
         formula = at(share, entry(p, i)) / mass
-        return Act(substitute(formula, length), properized=substitute(substitute(properized, {whole: mass}), length))
+        return Act(
+            substitute(formula, length), properized=substitute(substitute(properized, {whole: mass}), length)
+        )
     condition = substitute(marginal, {truth: entry(rule.truth, i), q: entry(rule.lie, i), **length})
     return Act(equation=sp.Eq(condition, level))
-
-
-_PROBES = [(sp.Rational(t, 8), sp.Rational(x, 8)) for t in (1, 4, 7) for x in (1, 4, 7)]
 
 
 def _inverses(piece: Piece, belief: sp.Expr, truth: sp.Symbol) -> list[sp.Expr]:
@@ -155,7 +156,9 @@ def _stationary(solved: dict[Piece, list[sp.Expr]]) -> Iterator[_Option]:
         for forecast in forecasts:
             rest = tidy(sp.together(1 - forecast))
             values = {q: forecast, 1 - q: rest, q - 1: -rest}
-            yield _Option(forecast, *(substitute(tidy(loss), values) for loss in (piece.hit, piece.miss)), piece)
+            yield _Option(
+                forecast, *(substitute(tidy(loss), values) for loss in (piece.hit, piece.miss)), piece
+            )
 
 
 def _ends(rule: BinaryRule, parts: list[Piece]) -> Iterator[_Option]:

@@ -15,8 +15,8 @@ from sympy.logic.boolalg import Boolean
 from theorems import textbook
 from theorems.claim import Cite, Claim, Have, Step
 from theorems.rules import BinaryRule, Values, q
-from theorems.search.proof.goal import signed
 from theorems.search.proof.algebra import zeros
+from theorems.search.proof.goal import signed
 from theorems.search.rule.formulas import tidy
 from theorems.search.rule.pieces import KINKED, Piece, at, pieces
 from theorems.vocabulary import derivative, forall, when
@@ -75,7 +75,11 @@ def _of_formula(rule: BinaryRule, piece: Piece, strictly: bool, find: Finder) ->
     """That the piece's formula is proper on it, ends included."""
     truth, x, z = rule.truth, rule.fresh("x"), rule.fresh("z")
     claim = _between(rule, piece.lo, piece.hi, strictly)
-    claim = replace(claim, statement=BinaryRule.of(piece.hit, piece.miss).honesty_pays(truth, q, strictly))
+    claim = replace(
+        claim,
+        id=f"formula of {claim.id}",
+        statement=BinaryRule.of(piece.hit, piece.miss).honesty_pays(truth, q, strictly),
+    )
     if (weight := tidy(piece.weight)) == 0:
         return claim
     if (sign := find(signed(weight, strictly), [*rule.ranges, piece.lo < q, q < piece.hi])) is None:

@@ -44,11 +44,13 @@ def from_pmv_entropy(entropy: sp.Expr) -> sp.Expr:
 
 
 def from_weight(weight: BinaryRule, sample: Values) -> sp.Expr:
-    """The losses with slopes -(1 - q) w and q w, and, where it is finite, no loss for a sure and right forecast."""
+    """The losses with slopes -(1 - q) w and q w. A sure and right forecast loses 0, if that can be."""
     parts = pieces(weight, sample)
     misses = _continued([_antiderivative(q * piece.hit) for piece in parts], [(x.lo, x.hi) for x in parts])
     backwards = parts[::-1]
-    hits = _continued([_antiderivative((q - 1) * x.hit) for x in backwards], [(x.hi, x.lo) for x in backwards])
+    hits = _continued(
+        [_antiderivative((q - 1) * x.hit) for x in backwards], [(x.hi, x.lo) for x in backwards]
+    )
     return _joined(list(zip(parts, hits[::-1], misses, strict=True)))
 
 
@@ -62,7 +64,9 @@ def _continued(formulas: list[sp.Expr], spans: list[tuple[sp.Expr, sp.Expr]]) ->
     moved, level = [], sp.S.Zero
     for formula, (start, end) in zip(formulas, spans, strict=True):
         offset = at(formula, start).replace(beta_i, lambda a, b, x: x if x in (0, 1) else beta_i(a, b, x))
-        unknown = offset.has(sp.nan, sp.zoo, sp.oo, -sp.oo, integral) or any(x.base == 0 for x in offset.atoms(sp.Pow))
+        unknown = offset.has(sp.nan, sp.zoo, sp.oo, -sp.oo, integral) or any(
+            x.base == 0 for x in offset.atoms(sp.Pow)
+        )
         moved.append(tidy(formula + level - (0 if unknown and start in (0, 1) else offset)))
         level = at(moved[-1], end)
     return moved
@@ -73,8 +77,14 @@ def _antiderivative(rate: sp.Expr) -> sp.Expr:
     growth = sp.cancel(tidy(slope(varying) / varying * q * (1 - q))) if rate != 0 else sp.nan
     if rate != 0 and growth.is_polynomial(q) and sp.degree(growth, q) <= 1:
         a, b = at(growth, sp.S.Zero) + 1, 1 - at(growth, sp.S.One)  # the rate is q**(a - 1) (1 - q)**(b - 1)
-        if 1 not in (a, b) and not (a.is_nonpositive or b.is_nonpositive) and not ((2 * a).is_Integer and (2 * b).is_Integer):
-            scale = tidy(rate / (q ** (a - 1) * (1 - q) ** (b - 1))) * sp.gamma(a) * sp.gamma(b) / sp.gamma(a + b)
+        if (
+            1 not in (a, b)
+            and not (a.is_nonpositive or b.is_nonpositive)
+            and not ((2 * a).is_Integer and (2 * b).is_Integer)
+        ):
+            scale = (
+                tidy(rate / (q ** (a - 1) * (1 - q) ** (b - 1))) * sp.gamma(a) * sp.gamma(b) / sp.gamma(a + b)
+            )
             return scale * beta_i(a, b, q)
     for found in _candidates(varying):
         found = found.subs(sp.log(q - 1), sp.log(1 - q))

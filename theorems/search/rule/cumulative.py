@@ -1,4 +1,4 @@
-"""Derives the propriety of a binary loss summed over the events y <= k, as the ranked probability score is."""
+"""Derives the propriety of a binary loss summed over the events y <= k, as `rps` is."""
 
 import sympy as sp
 
@@ -41,5 +41,7 @@ def derivation(rule: PmvRule, strictly: bool) -> Claim | None:
             steps=[Have(every(agree, k, 0, last), *cases)],
         )
         steps.append(Have(sp.Implies(sp.Eq(honest, lying), same(truth, lie)), Cite(determined)))
-    swaps = (Cite(textbook.triangle, f=sp.Lambda((happened, k), f), g=chances[0], n=size(p) - 1) for f in losses)
+    swaps = (
+        Cite(textbook.triangle, f=sp.Lambda((happened, k), f), g=chances[0], n=size(p) - 1) for f in losses
+    )
     return rule.propriety(strictly, [*steps, *swaps])

@@ -34,11 +34,15 @@ def _length(expr: sp.Basic) -> int:
     return 1 + sum(map(_length, expr.args))
 
 
-def _with_signs(expr: sp.Expr, chances: tuple[sp.Symbol, ...]) -> tuple[sp.Expr, Callable[[sp.Expr], sp.Expr]]:
+def _with_signs(
+    expr: sp.Expr, chances: tuple[sp.Symbol, ...]
+) -> tuple[sp.Expr, Callable[[sp.Expr], sp.Expr]]:
     """The formula with positive symbols for each x and 1 - x, so that its powers split; and the way back."""
     names = {x: _stand_in(x.name, x in chances) for x in expr.free_symbols | set(chances)}
     rest = {names[x]: _stand_in(f"1 - {x}", True) for x in chances}
-    complements = {form: sign * other for x, other in rest.items() for form, sign in ((1 - x, 1), (x - 1, -1))}
+    complements = {
+        form: sign * other for x, other in rest.items() for form, sign in ((1 - x, 1), (x - 1, -1))
+    }
     back = {new: old for old, new in names.items()} | {rest[names[x]]: 1 - x for x in chances}
 
     def split(base: sp.Expr) -> sp.Expr:
@@ -79,7 +83,10 @@ def _rational_forms(expr: sp.Expr) -> list[sp.Expr]:
     for powers, coefficient in top.terms():
         kind = tuple(0 if atom.is_Symbol else n for atom, n in zip(atoms, powers, strict=True))
         groups[kind] += ring.term(coefficient, powers)
-    return [sp.Add(*(_factored(group, bottom, atoms) for group in groups.values())), _factored(top, bottom, atoms)]
+    return [
+        sp.Add(*(_factored(group, bottom, atoms) for group in groups.values())),
+        _factored(top, bottom, atoms),
+    ]
 
 
 def _masked(node: sp.Expr, names: dict[sp.Expr, sp.Symbol]) -> sp.Expr:
@@ -118,7 +125,9 @@ def _factored(top: Any, bottom: Any, atoms: list[sp.Expr]) -> sp.Expr:
 
     def written(polynomial: Any) -> sp.Expr:
         terms = ((c, zip(atoms, powers, strict=True)) for powers, c in polynomial.terms())
-        return sp.Add(*(sp.Mul(sp.Rational(int(c.p), int(c.q)), *(x**int(n) for x, n in m)) for c, m in terms))
+        return sp.Add(
+            *(sp.Mul(sp.Rational(int(c.p), int(c.q)), *(x ** int(n) for x, n in m)) for c, m in terms)
+        )
 
     common = top.gcd(bottom)
     (above, ups), (below, downs) = (top / common).factor(), (bottom / common).factor()

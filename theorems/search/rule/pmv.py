@@ -49,7 +49,9 @@ def shape_of(rule: PmvRule) -> Shape | None:
 
     loss = substitute(walk(unfold(rule.loss)), {entry(p, y): q, size(p): length})
     summands = {name: summand for summand, name in sums.items()}
-    terms, fixed = sp.sift(sp.Add.make_args(sp.expand_mul(loss)), lambda t: t.has(p, q, *summands), binary=True)
+    terms, fixed = sp.sift(
+        sp.Add.make_args(sp.expand_mul(loss)), lambda t: t.has(p, q, *summands), binary=True
+    )
     if q in rule.parameters or sp.Tuple(*terms, *sums).has(y, p):
         return None
     own, each, rest = sp.S.Zero, sp.S.Zero, defaultdict(lambda: sp.S.Zero)

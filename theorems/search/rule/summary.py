@@ -1,5 +1,7 @@
 """Short formulas for the entropy, the divergence and the weight function of a rule."""
 
+from itertools import pairwise
+
 import sympy as sp
 
 from theorems.rules import BinaryRule, PmvRule, Rule, Values, p, q, y
@@ -30,7 +32,9 @@ def divergence(rule: Rule, sample: Values) -> sp.Expr:
             return _mean(shape, truth, lie) - _mean(shape, truth, truth)
         lying = (t := sp.Dummy()) * shape.own + shape.each
         term = tidy(lying - at(lying, t), t, q)
-        return over_outcomes(substitute(term, {t: entry(truth, i), q: entry(lie, i), shape.length: size(p)}), i, p)
+        return over_outcomes(
+            substitute(term, {t: entry(truth, i), q: entry(lie, i), shape.length: size(p)}), i, p
+        )
     return rule.expected(truth, lie) - entropy(rule, sample)
 
 
@@ -40,7 +44,7 @@ def weight(rule: BinaryRule, sample: Values) -> sp.Expr:
     cases = [(tidy(piece.weight), q <= piece.hi) for piece in parts]
     masses = (
         tidy(at(right.miss - right.hit - left.miss + left.hit, right.lo)) * sp.DiracDelta(q - right.lo)
-        for left, right in zip(parts, parts[1:], strict=False)
+        for left, right in pairwise(parts)
     )
     return sp.Piecewise(*cases[:-1], (cases[-1][0], True)) + sp.Add(*masses)
 
@@ -52,6 +56,8 @@ def _mean(shape: Shape, truth: sp.Symbol, lie: sp.Symbol) -> sp.Expr:
         if truth == lie:
             mean += coefficient * total(tidy(q * varying), truth)
         else:
-            mean += coefficient * (over_outcomes(entry(truth, i) * at(varying, entry(lie, i)), i, p) if varying != 1 else 1)
+            mean += coefficient * (
+                over_outcomes(entry(truth, i) * at(varying, entry(lie, i)), i, p) if varying != 1 else 1
+            )
     sums = {name: total(summand, lie) for name, summand in shape.summands.items()}
     return sp.powsimp(substitute(substitute(mean, sums), {shape.length: size(p)}))

@@ -1,6 +1,7 @@
 """Where the verdict on a family may turn, and why all the members between two such places fail."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import sympy as sp
 from sympy.logic.boolalg import Boolean
@@ -24,18 +25,26 @@ def points(rule: Rule, events: list[BinaryRule], sample: Values) -> list[tuple[s
         for x in sp.ordered(expr.free_symbols):
             rounded = (value for value in ROUND if number(expr, {**sample, x: value}) == 0)
             for value in zeros(expr, x) if expr.is_rational_function(x) else rounded:
-                if not value.has(sp.I) and all(tidy(substitute(x - value, {a: b})) != 0 for a, b in found.values()):
+                if not value.has(sp.I) and all(
+                    tidy(substitute(x - value, {a: b})) != 0 for a, b in found.values()
+                ):
                     found[x - value] = x, value
     return list(found.values())[:MOST_CUTS]
 
 
-def failures(rule: BinaryRule, truth: sp.Expr, lie: sp.Expr, sample: Values) -> Iterator[tuple[Boolean, Boolean]]:
+def failures(
+    rule: BinaryRule, truth: sp.Expr, lie: sp.Expr, sample: Values
+) -> Iterator[tuple[Boolean, Boolean]]:
     """Statements that the rule invites a lie, each with an inequality in the parameters that implies it."""
     for piece in pieces(rule, sample):
         for place in (piece.lo + (piece.hi - piece.lo) * share for share in (THIRD, sp.S.Half, 2 * THIRD)):
             if (bias := tidy(at(piece.bias, place))) != 0:
                 way = 1 if number(bias, sample) > 0 else -1
-                ups, downs = sp.sift(sp.Add.make_args(sp.expand_mul(way * bias)), lambda term: bool(number(term, sample) > 0), binary=True)
+                ups, downs = sp.sift(
+                    sp.Add.make_args(sp.expand_mul(way * bias)),
+                    lambda term: bool(number(term, sample) > 0),
+                    binary=True,
+                )
                 if len(ups) == len(downs) == 1 and not bias.is_rational_function():
                     yield rule.invites_lies(place), sp.log(-ups[0] / downs[0]) > 0
                 yield rule.invites_lies(place), way * bias > 0
@@ -50,7 +59,7 @@ def _critical(rule: BinaryRule, sample: Values) -> Iterator[sp.Expr]:
     biases = [tidy(at(piece.bias, piece.lo + (piece.hi - piece.lo) * THIRD)) for piece in parts]
     jumps = [
         tidy(right.expected(truth, right.lo) - left.expected(truth, right.lo))
-        for left, right in zip(parts, parts[1:], strict=False)
+        for left, right in pairwise(parts)
         for truth in (right.lo, sp.S.Zero)
     ]
     yield from (*biases, *jumps)
