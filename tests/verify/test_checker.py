@@ -12,6 +12,7 @@ from theorems import vocabulary as v
 from theorems.catalogue import gibbs
 from theorems.catalogue.integration import evaluate
 from theorems.parser import read
+from theorems.plans import Integrate
 from verify.checker import refute, replay
 
 x, y, t, a, n, p, q, i = sp.symbols("x y t a n p q i")
@@ -198,3 +199,77 @@ def test_what_is_proved_holds_at_sample_points():
             for values in ({x: u, y: w} for u in points for w in points if given.subs({x: u, y: w})):
                 assert holds(statement, values, max_prec=128) is not False, (statement, values)
     assert proved >= 20
+
+
+def follows(statement, *steps, given=()):
+    """Like `proves`, for sympy objects that the parser should not see."""
+    return replay(Claim(id="test", statement=statement, given=given, steps=steps)).proved
+
+
+ENDLESS = v.integral(1, t, 0, oo)
+
+
+def test_a_function_may_be_finite_where_the_checker_does_not_know_it():
+    for term in (sp.expint(2, x), sp.Ei(x), x**n, sp.binomial(x, n), sp.polygamma(n, x)):
+        assert not follows(x > 0, given=[v.finite(term)])
+        assert not follows(~v.finite(term), given=[x < 0])
+    assert follows(x > 0, given=[v.finite(a * log(x))])
+    assert follows(v.finite(x**n), given=[x > 0])
+    assert not follows(v.finite(ENDLESS), given=[v.finite(sp.Min(ENDLESS, 1) + 1)])
+    assert not follows(sp.false, Enclose(v.finite(exp(-ENDLESS))), evaluate(ENDLESS, oo, t, [], t))
+
+
+def test_a_value_cannot_erase_what_a_finite_term_required():
+    scaled = Claim(id="scaled", statement=x > 0, given=[v.finite(a * log(x))])
+    assert follows(x**3 > 0, Cite(scaled, a=2), given=[v.finite(log(x))])
+    assert not follows(x > 0, Cite(scaled, a=0))
+    difference = Claim(id="difference", statement=sp.Implies(v.finite(log(x) - log(y)), x > 0))
+    assert not follows(x > 0, Cite(difference, y=x))
+    general = Have(v.forall(sp.Implies(v.finite(a * log(x)), x > 0), a))
+    assert not follows(x > 0, general, Have(x > 0, at=[0]))
+    summed = Claim(
+        id="summed",
+        statement=x > 0,
+        given=[n >= 0, v.finite(v.summed(a * log(x), t, 0, n))],
+        steps=[Pointwise(v.summed(x, t, 0, n) > 0)],
+    )
+    assert replay(summed).proved
+    assert not follows(x > 0, Cite(summed, a=0, n=1))
+
+
+def test_a_lemma_on_any_density_is_not_used_at_a_pole():
+    lemma = Claim(id="lemma", statement=v.finite(v.pdf(f, y)))
+    assert follows(x**2 >= 0, Cite(lemma, f=v.LogLogistic(0, 2), y=1))
+    assert not follows(x**2 >= 0, Cite(lemma, f=v.LogLogistic(0, 2), y=0))
+
+
+def test_a_lemma_does_not_pass_on_its_trust_in_a_formula():
+    one = v.expected(1, y, v.FromPDF(a, t, 0, 1))
+    steps = evaluate(one, a, y, [0, 1], 0, a * y, 0), Pointwise(Eq(one, 1))
+    lemma = Claim(id="lemma", statement=Eq(one, 1) & Eq(a, 1), given=[a > 0], steps=steps)
+    assert replay(lemma).proved
+    assert not follows(sp.false, Cite(lemma, a=2))
+
+
+def test_each_parameter_of_a_law_must_be_of_its_kind():
+    members = v.cdf(v.Ensemble(q), 0) >= 0
+    for law in (v.Ensemble([0, 1], q), v.Binomial(x, sp.S.Half), v.Affine(v.Point(ENDLESS), 0, 1)):
+        step = Cite(textbook.distribution_function, P=law, x=2)
+        assert not follows(x**2 >= 0, step, given=[members, Eq(v.size(q), 2), x > 0])
+    assert follows(x**2 >= 0, Cite(textbook.distribution_function, P=v.Ensemble([0, x]), x=2))
+
+
+def test_one_case_of_an_integral_tells_the_others_nothing():
+    absurd = v.almost_everywhere(t > 5, t, 0, 1)
+    unreadable = v.finite(a + v.integral(log(-(t**2) - 1), t, 0, 1))
+    assert not follows(absurd, Integrate(absurd, ((unreadable, ()), (sp.true, ()))))
+
+
+def test_sympys_assumptions_neither_narrow_a_binder_nor_escape_a_witness():
+    positive, even = sp.Symbol("u", positive=True), sp.Symbol("k", even=True)
+    nothing = v.integral(v.pdf(v.Exponential(1), positive), positive, -1, 0)
+    step = evaluate(nothing, sp.E - 1, t, [], -exp(-t))
+    assert not follows(step.fact, step)
+    claim = Claim(id="test", statement=even**2 < 5)
+    assert refute(claim, {even: 4}).proved
+    assert not refute(claim, {even: 3}).proved

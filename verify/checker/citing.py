@@ -1,19 +1,27 @@
 """A general result at particular values. Each value must be of the kind that its variable ranges over."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import sympy as sp
 from sympy.core.function import UndefinedFunction
+from sympy.logic.boolalg import Boolean
 
 from theorems import textbook
 from theorems.claim import Claim
+from theorems.domain import gather
 from theorems.vocabulary.abstract import Arbitrary
+from theorems.vocabulary.built import FromFormula, Independent
+from theorems.vocabulary.distribution import pdf
 from theorems.vocabulary.kinds import Kind
 from theorems.vocabulary.logic import finite, forall
-from theorems.vocabulary.node import Law
+from theorems.vocabulary.neighbourhoods import Smoothed
+from theorems.vocabulary.node import Law, Node, rebuild, substitute, unfold
+from verify.checker import logic
 from verify.checker.context import Context
 from verify.checker.world import Unproved
+
+_ARITHMETIC = ("even", "odd", "prime", "composite", "rational", "irrational")  # no hypothesis states these
 
 
 def name_of(variable: Any) -> str:
@@ -27,7 +35,7 @@ def check_values(context: Context, result: Claim, values: Mapping[Any, Any]) -> 
         value = values[variable]
         if kind is Kind.LAW:
             fits = isinstance(value, Law) and (variable.has_atoms or not value.has_atoms)
-            fits = fits and value.dimension == values.get(variable.dimension, variable.dimension)
+            fits = fits and value.dimension == substitute(variable.dimension, values)
             if fits:
                 context.require_sound(context.prepare(value))
         elif kind is Kind.BODY:
@@ -44,6 +52,12 @@ def check_values(context: Context, result: Claim, values: Mapping[Any, Any]) -> 
             if fits and not unbounded:
                 context.require(finite(context.prepare(value)))
                 fits = kind is Kind.REAL or context.is_integer(context.prepare(value))
+                traits = (trait for trait in _ARITHMETIC if variable.assumptions0.get(trait))
+                fits = fits and all(
+                    getattr(value, f"is_{trait}")
+                    for trait in traits
+                    if (trait, kind) != ("rational", Kind.INTEGER)
+                )
         elif isinstance(value, sp.Tuple):
             context.require(sp.And(*(finite(context.prepare(item)) for item in value)))
             fits = kind is Kind.VECTOR or _is_pmv(context, value, [values[p] for p in pmvs])
@@ -52,6 +66,44 @@ def check_values(context: Context, result: Claim, values: Mapping[Any, Any]) -> 
             fits = fits and (kind is Kind.VECTOR or all(values[p] in context.world.pmvs for p in pmvs))
         if not fits:
             raise Unproved(f"{name_of(variable)} must be {kind.value}, and {value} is not known to be")
+
+
+def instance(context: Context, result: Claim, values: Mapping[Any, Any]) -> tuple[list[Boolean], Boolean]:
+    """The hypotheses and the statement at these values. Raises `Unproved` if the proof may not carry over."""
+    check_values(context, result, values)
+    statement, *hypotheses = stated = as_printed(sp.Tuple(result.statement, *result.hypotheses))
+
+    def read(expr: sp.Basic) -> Any:
+        return context.prepare(substitute(expr, values))
+
+    if result in textbook.RESULTS:
+        return list(map(read, hypotheses)), read(statement)
+    for law in stated.atoms(FromFormula):
+        context.require_sound(read(law))
+    for law in sp.Tuple(*(value for value in values.values() if isinstance(value, Law))).atoms(Independent):
+        if law.has_atoms and law.has_density:
+            raise Unproved(f"the likelihood of {law} may be neither a mass nor a density")
+
+    def finite_density(node: sp.Basic) -> Iterator[Boolean]:
+        """The proof took an arbitrary density to be finite. A smoothed one is bounded."""
+        if isinstance(node, pdf) and not isinstance(values.get(node.law, node.law), Arbitrary | Smoothed):
+            yield finite(node)
+
+    unfolded = unfold(stated)
+    context.require(sp.And(*map(read, gather(unfolded, finite_density))))
+    # The proof may have drawn on the parts of a finite term, which these values may erase.
+    context.require(sp.And(*(read(logic.spelled_out(given)) for given in unfolded[1:] if given.has(finite))))
+    guarded = logic.guarded(unfolded[0])
+    return list(map(read, hypotheses)), read(statement if guarded == unfolded[0] else guarded)
+
+
+def as_printed(expr: sp.Basic) -> Any:
+    """The expression without sympy's assumptions on its bound variables: the binder gives their range."""
+    args = [as_printed(arg) for arg in expr.args]
+    if isinstance(expr, Node) and (at := expr.binding) is not None and len(args[at].assumptions0) > 1:
+        plain = sp.Dummy(args[at].name)
+        args[at - 1 : at + 1] = [substitute(args[at - 1], {args[at]: plain}), plain]
+    return rebuild(expr, args)
 
 
 def _is_pmv(context: Context, listed: sp.Tuple, all_pmvs: list[Any]) -> bool:

@@ -13,6 +13,7 @@ from theorems.vocabulary.abstract import Arbitrary
 from theorems.vocabulary.built import FromFormula
 from theorems.vocabulary.core import Aggregate, size
 from theorems.vocabulary.distribution import pdf
+from theorems.vocabulary.kinds import Kind
 from theorems.vocabulary.logic import Quantifier, finite
 from theorems.vocabulary.node import Law, substitute, unfold
 from verify.checker import logic, normal
@@ -101,7 +102,9 @@ class Context:
         for value in values:
             self.require(finite(value))
             measure = ("integers" if self.is_integer(value) else "reals",)
-            context = context.assume(*(_instance(fact, value, measure) for fact in context.general))
+            context = context.assume(
+                *(_instance(logic.guarded(fact), value, measure) for fact in context.general)
+            )
         return context
 
     def proves(self, goal: Boolean) -> bool:
@@ -131,10 +134,22 @@ class Context:
             if strange := part.atoms(FromFormula) - self.world.formula_laws:
                 raise Unproved(f"{strange.pop()} is not known to be a distribution")
             self.require(self.prepare(sp.And(*gather(part, requirements))))
-            for parameter in () if isinstance(part, Arbitrary) else normal.parameters(part):
-                self.require_sound(parameter)
+            for _, kind, parameter in () if isinstance(part, Arbitrary) else part.slots():
+                self._require_parameter(kind, parameter)
         elif part not in (sp.oo, -sp.oo):
             self.require(finite(part))
+
+    def _require_parameter(self, kind: Kind, value: sp.Basic) -> None:
+        if isinstance(value, sp.Tuple):
+            for item in value:
+                self.require_sound(item)
+        elif kind is Kind.PMV:
+            if value not in self.world.pmvs:
+                raise Unproved(f"{value} is not known to be {kind.value}")
+        elif kind not in (Kind.VECTOR, Kind.BODY, Kind.VARIABLE):
+            self.require_sound(value)
+            if kind in (Kind.INTEGER, Kind.COUNT) and not self.is_integer(value):
+                raise Unproved(f"{value} is not known to be an integer")
 
     def decide(self, condition: Boolean) -> bool:
         """Whether the condition holds here. Raises `Split` if that is not plain to see."""

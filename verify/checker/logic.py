@@ -7,9 +7,9 @@ import sympy as sp
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
-from theorems.vocabulary.core import Aggregate, derivative, limit
-from theorems.vocabulary.logic import every, finite, smooth, throughout
-from theorems.vocabulary.node import Predicate
+from theorems.vocabulary.core import Aggregate, derivative, entry, limit
+from theorems.vocabulary.logic import Quantifier, every, finite, smooth, throughout
+from theorems.vocabulary.node import Predicate, rebuild
 from verify.checker import calculus, constants, limits, normal, special, sums
 from verify.checker.algebra import Ratio, total
 from verify.checker.formulas import FALSE, TRUE, Formula, all_of, sign_is, whole
@@ -92,10 +92,12 @@ def _conjunction(context: "Context", waiting: list[tuple[Boolean, bool]]) -> For
 
 
 def finite_parts(value: sp.Expr) -> Boolean:
-    """What it takes for a term to be finite, one level down."""
+    """What must hold, one level down, if a term is finite."""
     if isinstance(value, Aggregate | limit | derivative):
         return finite(value)
-    if isinstance(value, sp.Min | sp.Max | sp.Abs | sp.floor):
+    if isinstance(value, sp.Min | sp.Max):
+        return sp.true
+    if isinstance(value, sp.Abs | sp.floor):
         return sp.And(*map(finite, value.args))
     if branches := normal.branches(value):
         unmet, parts = sp.true, []
@@ -103,20 +105,63 @@ def finite_parts(value: sp.Expr) -> Boolean:
             parts.append(sp.Implies(unmet & condition, finite(branch)))
             unmet &= ~condition
         return sp.And(*parts, sp.Not(unmet))
-    return sp.And(*map(finite, normal.parameters(value)), special.domain(value))
+    # Other functions may have values beyond the domain that the checker knows, as x**n has at x < 0.
+    sharp = isinstance(value, sp.log | entry) or (value.is_Pow and value.exp.is_number)
+    return sp.And(*map(finite, normal.parameters(value)), special.domain(value) if sharp else sp.true)
+
+
+def spelled_out(condition: Boolean) -> Boolean:
+    """An equivalent condition, in which each `finite` also says what its parts must meet.
+
+    Those then outlast a substitution that erases a part, as a = 0 does in a*log(x).
+    """
+
+    def needs(fact: Boolean) -> Boolean:
+        if not isinstance(fact, finite):
+            return rebuild(fact, [needs(arg) for arg in fact.args]) if fact.has(finite) else fact
+        if isinstance(total := fact.value, Aggregate):
+            inside = needs(finite(total.body))
+            return fact if inside is sp.true else fact & throughout(inside, total.variable, total.measure)
+        if fact.value.is_Symbol or fact.value.is_Rational:
+            return sp.true
+        if (parts := finite_parts(fact.value)) == fact:
+            return fact
+        plain = fact.value.is_Add or fact.value.is_Mul or bool(normal.branches(fact.value))
+        return needs(parts) if plain and parts is not sp.true else fact & needs(parts)
+
+    if isinstance(condition, finite):
+        return condition & needs(condition)
+    if not condition.has(finite):
+        return condition
+    return rebuild(condition, [spelled_out(arg) for arg in condition.args])
+
+
+def guarded(fact: Boolean) -> Boolean:
+    """A known fact, spelled out wherever a `finite` in it may be a premise."""
+    if isinstance(fact, sp.And):
+        return sp.And(*map(guarded, fact.args))
+    if isinstance(fact, Quantifier):
+        return rebuild(fact, [guarded(fact.body), *fact.args[1:]])
+    return fact if isinstance(fact, finite) else spelled_out(fact)
 
 
 def _finiteness(context: "Context", value: sp.Expr) -> Formula:
     with suppress(Unproved, Split):
-        if not isinstance(value, sp.Min | sp.Max):
-            context.hasty.normal(value)
-            return TRUE
+        context.hasty.normal(value)
+        return TRUE
     if value.is_Symbol:
         raise Unproved(f"{value} is not a number here")
     if value.is_Atom:
         return FALSE
-    parts = finite_parts(value)
-    return context.world.flag(parts) if parts == finite(value) else translate(context, parts)
+    if (parts := finite_parts(value)) == finite(value):
+        return context.world.flag(parts)
+    if isinstance(value, sp.Min | sp.Max):
+        enough = sp.And(*map(finite, value.args))
+    else:
+        enough = sp.true if normal.branches(value) else special.domain(value)
+    if (needed := translate(context, parts)) == (sufficient := translate(context, parts & enough)):
+        return needed
+    return sufficient | (needed & context.world.flag(finite(value)))
 
 
 def _comparison(context: "Context", relation: Relational) -> Formula:

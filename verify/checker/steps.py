@@ -19,7 +19,7 @@ from theorems.vocabulary.kinds import Kind
 from theorems.vocabulary.logic import Quantifier, every, finite, forall
 from theorems.vocabulary.node import Law, exact, substitute
 from verify.checker import integration, logic
-from verify.checker.citing import check_values, name_of
+from verify.checker.citing import as_printed, check_values, instance, name_of
 from verify.checker.context import Context
 from verify.checker.pointwise import integrated
 from verify.checker.world import Split, Unproved, World
@@ -62,7 +62,7 @@ def _opening(claim: Claim) -> tuple[Context, Names]:
     numbers = [variable for variable, kind in kinds.items() if kind in (Kind.REAL, Kind.INTEGER)]
     # sympy's own assumptions are shed; those that state a range are among the hypotheses.
     names = {x: sp.Dummy(x.name) for x in numbers if x.assumptions0 != {"commutative": True}}
-    stated = substitute(sp.Tuple(claim.statement, *claim.hypotheses), names)
+    stated = substitute(as_printed(sp.Tuple(claim.statement, *claim.hypotheses)), names)
     world = World(
         pmvs=[variable for variable, kind in kinds.items() if kind is Kind.PMV],
         integers={names.get(x, x) for x in numbers if kinds[x] is Kind.INTEGER},
@@ -90,7 +90,7 @@ class _Run:
 
     def prove(self, claim: Claim) -> None:
         context, names = _opening(claim)
-        self.run(context, claim.steps, names, context.prepare(substitute(claim.statement, names)))
+        self.run(context, claim.steps, names, context.prepare(substitute(as_printed(claim.statement), names)))
 
     def disprove(self, claim: Claim, witness: Names, steps: Sequence[Step]) -> None:
         values = {
@@ -101,8 +101,8 @@ class _Run:
         context = self.run(Context(World(), frozenset()), steps, values)
         check_values(context, claim, values)
         for hypothesis in claim.hypotheses:
-            context.require(context.prepare(substitute(hypothesis, values)))
-        context.require(sp.Not(context.prepare(substitute(claim.statement, values))))
+            context.require(context.prepare(substitute(as_printed(hypothesis), values)))
+        context.require(sp.Not(context.prepare(substitute(as_printed(claim.statement), values))))
 
     def run(self, context: Context, steps: Sequence[Step], names: Names, goal: Boolean = sp.true) -> Context:
         """Replay the steps and then reach the goal. `names` says what the steps' symbols stand for."""
@@ -130,10 +130,14 @@ class _Run:
             case Have():
                 self.have(context, read(step.fact), step, names)
             case Enclose():
+                if step.fact.has(finite):  # to ball arithmetic, exp(-oo) is finite
+                    raise Unproved("to show that a term is finite, enclose a bound on it")
                 if holds(substitute(step.fact, names), definition=True) is not True:
                     raise Unproved("ball arithmetic does not show it")
                 self.cited[BALL_ARITHMETIC] = None
             case Integrate():
+                if any(condition.has(Quantifier, finite) for condition, _ in step.cases):
+                    raise Unproved("the cases of an integral must be comparisons")
                 integration.check(context, fact := read(step.fact), step)
                 self.cited |= dict.fromkeys(integration.CITED)
                 if isinstance(fact, sp.Eq) and isinstance(fact.lhs, Aggregate):
@@ -179,10 +183,9 @@ class _Run:
         for variable, value in list(values.items()):
             if isinstance(value, Law) and isinstance(variable, Law) and variable.dimension in values:
                 values[variable.dimension] = value.dimension
-        check_values(context, result, values)
-        premises = conjuncts(context.prepare(substitute(premise, values)) for premise in result.hypotheses)
+        premises, statement = instance(context, result, values)
         _conclude(context, *premises)
-        return [*premises, context.prepare(substitute(result.statement, values))]
+        return [*conjuncts(premises), statement]
 
 
 def _conclude(context: Context, *goals: Boolean) -> None:
