@@ -69,7 +69,7 @@ class Program:
             return None
         if (count := np.count_nonzero(good)) == good.size:
             return values, True
-        return (np.where(good, values, np.nan), False) if count > 0.7 * good.size else None
+        return (np.where(good, values, np.nan), False) if count > 0.8 * good.size else None
 
     def by_estimates(self, columns: Sequence[Array], size: int, real: Real) -> tuple[Array, bool]:
         scope = Scope(Machine(real), size)

@@ -5,6 +5,7 @@ import zlib
 import numpy as np
 import pytest
 import sympy as sp
+from scipy import special
 from sympy.codegen.cfunctions import expm1, log1p
 
 from numeric import vectorize
@@ -12,7 +13,7 @@ from numeric.arrays.exact import normalised, with_closed_forms
 from numeric.arrays.program import TOLERANCE
 from numeric.arrays.rewriting import words
 from numeric.arrays.running.estimates import Estimate
-from numeric.arrays.special import functions
+from numeric.arrays.special import kernels
 from numeric.arrays.special.library import FUNCTIONS
 from numeric.balls import compile_ball, holds, is_accurate
 from theorems.parser import read
@@ -102,10 +103,17 @@ def test_each_function_keeps_to_its_bound(kind, real, count):
 )
 def test_the_series_for_long_arrays_agree_with_scipy(expr):
     function = vectorize(expr)
-    args = generator(expr).uniform(0.2, 3, (2, 2 * functions.LONG))
+    args = generator(expr).uniform(0.2, 3, (2, 2 * kernels.LONG))
     long, short = function(*args), np.concatenate([function(*part) for part in np.split(args, 4, axis=1)])
     assert (long != short).any()
     np.testing.assert_allclose(long, short, rtol=1e-12)
+
+
+def test_the_table_of_erf():
+    rng = generator("erf")
+    x = mixed(rng, 3 * rng.normal(size=10**5), 10 ** rng.uniform(-6, 2, 10**5))
+    bound = (kernels.TABULATED - FUNCTIONS[sp.erf].rounding) * 2**-53
+    np.testing.assert_allclose(kernels.tabulated_erf(x), special.erf(x), rtol=bound)
 
 
 def draw(rng, kind, name, length):

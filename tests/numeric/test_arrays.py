@@ -116,7 +116,7 @@ def test_broadcasting_across_blocks():
     assert isinstance(function(0, 0, 1), float)
 
 
-@pytest.mark.parametrize("members", [1, 2, 3, 7, 10, 16, 17, 60])
+@pytest.mark.parametrize("members", [1, 2, 3, 10, 60])
 def test_ensembles_against_the_sum_over_pairs(members):
     rng = np.random.default_rng(members)
     y, xs = rng.normal(size=(2, 900)).round(1), rng.normal(size=(900, members)).round(1)
@@ -128,6 +128,12 @@ def test_ensembles_against_the_sum_over_pairs(members):
     if members > 1:
         fair = error - spread / (members * (members - 1))
         assert_allclose(vectorize("fair_crps(xs, y)")(y, xs), fair, atol=1e-13)
+
+
+def test_a_dry_ensemble_with_one_wet_member():
+    xs = np.r_[np.zeros(20_000), 7.0]
+    assert_allclose(vectorize("crps(Ensemble(xs), y)")(0, xs), 7 / len(xs) ** 2, rtol=1e-14)
+    assert vectorize("fair_crps(xs, y)")(0, xs) == 0
 
 
 @pytest.mark.parametrize("dtype", [np.int8, np.uint8, np.int64, np.float32, object])

@@ -7,8 +7,6 @@ import numpy as np
 from numeric.arrays.running.estimates import Array, Estimate, anywhere, everywhere, forget, subtract, unit
 from numeric.arrays.running.vectors import Vector, per_lane, row_sums
 
-_CANCELLATION = 4.4  # the most that the quick form may lose; beyond it, only positive terms are added
-
 
 def crps(y: Estimate, xs: Vector, fair: Estimate, weights: Vector | None = None) -> Estimate:
     members, outcome = xs.of(xs.table.entries), y.value.reshape(-1, 1)
@@ -23,45 +21,26 @@ def crps(y: Estimate, xs: Vector, fair: Estimate, weights: Vector | None = None)
 
 
 def _unweighted(members: Array, outcome: Array, fair: Array) -> Estimate:
-    """Each member's distance from the outcome, times a weight that depends on its rank and its side."""
+    """Each member's distance from the outcome, times a weight that depends on its rank and its side.
+
+    Two matrix products give it. Where they cancel, the terms are added one by one, and are all positive.
+    """
     gaps = _sorted_gaps(members, outcome)
     even, odd, below, above = _rank_weights(gaps.shape[1], fair, gaps.dtype)
     value = gaps @ odd
     value += (distance := np.abs(gaps, out=gaps) @ even)
-    if anywhere(cancels := distance > _CANCELLATION * value):
+    rounding = 2 * (gaps.shape[1] + 3)
+    cancellation = min(30, max(3, 10_000 / rounding))
+    if anywhere(cancels := distance > cancellation * value):
         gaps = _sorted_gaps(*(x if len(x) == 1 else x[cancels] for x in (members, outcome)))
         value[cancels] = np.maximum(gaps * above, gaps * -below).sum(axis=1)
-    return Estimate(value, 2 * _CANCELLATION * (gaps.shape[1] + 3) * unit(value))
+    return Estimate(value, cancellation * rounding * unit(value))
 
 
 def _sorted_gaps(members: Array, outcome: Array) -> Array:
-    count = members.shape[1]
-    if count > 16 or len(members) < 100 * count:
-        gaps = members - outcome
-        gaps.sort()
-        return gaps
-    # Many short rows are sorted faster all at once, by a fixed network of exchanges.
-    gaps = np.subtract(members, outcome, order="F")
-    columns = list(gaps.T)
-    for i, j in _network(count):
-        low = np.minimum(columns[i], columns[j])
-        np.maximum(columns[i], columns[j], out=columns[j])
-        columns[i] = low
-    return np.array(columns).T
-
-
-@lru_cache(16)
-def _network(count: int) -> list[tuple[int, int]]:
-    """Batcher's odd-even merge sort."""
-    powers = [2**k for k in range(count.bit_length())]
-    return [
-        (i, i + gap)
-        for run in powers
-        for gap in reversed([gap for gap in powers if gap <= run])
-        for start in range(gap % run, count, 2 * gap)
-        for i in range(start, min(start + gap, count - gap))
-        if i // (2 * run) == (i + gap) // (2 * run)
-    ]
+    gaps = np.subtract(members, outcome, order="C")
+    gaps.sort()
+    return gaps
 
 
 @lru_cache(16)

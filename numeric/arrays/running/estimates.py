@@ -69,7 +69,8 @@ def unknown(real: Real) -> Estimate:
 
 def where(mask: Array, then: Array, otherwise: Array) -> Array:
     """`np.where`, which gives a scalar for scalars."""
-    return np.where(mask, then, otherwise)[()]
+    chosen: Array = np.where(mask, then, otherwise)
+    return chosen[()]
 
 
 def anywhere(mask: Array) -> bool:

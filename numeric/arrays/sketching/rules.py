@@ -12,8 +12,9 @@ from sympy.codegen.cfunctions import log1p
 from numeric.arrays.rewriting import words
 from numeric.arrays.running import estimates
 from numeric.arrays.running.estimates import LIBM, Array, Estimate
-from numeric.arrays.sketching.parts import Part, Recorder, U, joined, scaled
+from numeric.arrays.sketching.parts import Part, Recorder, Size, U, joined, scaled
 from numeric.arrays.special import functions
+from numeric.arrays.special.kernels import TABULATED, tabulated_erf
 from numeric.arrays.special.library import FUNCTIONS
 
 _UNITS = 64  # of a part that is made from a running bound
@@ -72,31 +73,28 @@ def _log(recorder: Recorder, a: Part) -> Part:
     return result._replace(size=joined(result.size, drift), tight=False)
 
 
-def _steady(function: Any, recorder: Recorder, a: Part) -> Part | None:
+def _steady(compute: Callable[..., Array], rounding: Any, recorder: Recorder, a: Part) -> Part | None:
     """A function that keeps its argument's sign, and whose condition number is at most 1."""
-    if not a.tight:
-        return None
-    return recorder.tight(recorder.tape(function.compute, a.value), function.rounding + a.units, a.sign)
+    return recorder.tight(recorder.tape(compute, a.value), rounding + a.units, a.sign) if a.tight else None
 
 
-def _gentle(function: Any, recorder: Recorder, a: Part) -> Part:
+def _gentle(compute: Callable[..., Array], rounding: Any, recorder: Recorder, a: Part) -> Part:
     """A steady function whose slope is at most 1.2."""
-    value = recorder.tape(function.compute, a.value)
-    return _steady(function, recorder, a) or Part(
-        value, scaled(a.size, 1.2), function.rounding + a.units, False
-    )
+    loose = Part(recorder.tape(compute, a.value), scaled(a.size, 1.2), rounding + a.units, False)
+    return _steady(compute, rounding, recorder, a) or loose
 
 
 def _log1p(recorder: Recorder, a: Part) -> Part | None:
     if a.sign > 0 and set(a.size) == {None}:  # the error is absolute already, and log is quicker
         total = recorder.tape(operator.add, a.value, recorder.tape.constant(1))
         return Part(recorder.tape(np.log, total), joined(a.size, {None: 1}), LIBM + a.units, False)
-    return _gentle(FUNCTIONS[log1p], recorder, a) if a.sign > 0 else None
+    return _gentle(np.log1p, LIBM, recorder, a) if a.sign > 0 else None
 
 
 def _erfc(recorder: Recorder, a: Part) -> Part:
-    size = {None: 2.0} if a.tight else joined(a.size, {None: 2})
-    return Part(recorder.tape(FUNCTIONS[sp.erfc].compute, a.value), size, 30 + 1.2 * a.units, False)
+    size: Size = {None: 2.0} if a.tight else joined(a.size, {None: 2})
+    value = recorder.tape(operator.sub, recorder.tape.constant(1), recorder.tape(tabulated_erf, a.value))
+    return Part(value, size, TABULATED / 2 + 1.2 * a.units, False)
 
 
 RULES: dict[Any, Callable[..., Part | None]] = {
@@ -112,8 +110,9 @@ RULES: dict[Any, Callable[..., Part | None]] = {
     functions.log: _log,
     FUNCTIONS[log1p]: _log1p,
     FUNCTIONS[sp.erfc]: _erfc,
-    **{f: partial(_steady, f) for f in (functions.sqrt, FUNCTIONS[words.half_beta])},
-    **{f: partial(_gentle, f) for f in (FUNCTIONS[sp.erf], FUNCTIONS[sp.atan])},
+    FUNCTIONS[sp.erf]: partial(_gentle, tabulated_erf, TABULATED),
+    FUNCTIONS[sp.atan]: partial(_gentle, np.arctan, LIBM),
+    **{f: partial(_steady, f.compute, f.rounding) for f in (functions.sqrt, FUNCTIONS[words.half_beta])},
 }
 
 

@@ -22,11 +22,12 @@ from numeric.arrays.special import functions
 from numeric.arrays.special.library import FUNCTIONS
 from theorems.vocabulary import beta_i, gamma_p, gamma_q
 
-_COSTLY = [FUNCTIONS[kind] for kind in (gamma_p, gamma_q, beta_i)]
+_FUNCTIONS = {*FUNCTIONS.values(), functions.exp, functions.log, functions.power, functions.sqrt}
+_COSTLY = {FUNCTIONS[kind] for kind in (gamma_p, gamma_q, beta_i)}
 
 
 class _Unsupported(Exception):
-    """The formula has vectors, infinities, or steps so costly that the running bound adds little."""
+    """The formula has vectors, infinities, or branches that are too costly to compute on all lanes."""
 
 
 def sketch(
@@ -75,7 +76,7 @@ class _Maker(Recorder):
             return self._branch(*step.operands)
         if operation is branches.first_accurate:
             return self.part(step.operands[0])
-        if operation is None or operation in (vectors.listed, *_COSTLY):
+        if operation is None or operation is vectors.listed:
             raise _Unsupported
         args = [self.part(operand) for operand in step.operands]
         if operation in truths.CONNECTIVES:
@@ -105,6 +106,8 @@ class _Maker(Recorder):
         if (expected := _likely(condition, then, otherwise)) is not None:
             self.checks.append(holds if expected else self.tape(operator.invert, holds))
             return self.part(then if expected else otherwise)
+        if any(_uses(_COSTLY, side) for side in (then, otherwise)):
+            raise _Unsupported
         a, b = self.part(then), self.part(otherwise)
         value, units = self.tape(where, holds, a.value, b.value), max(a.units, b.units)
         if a.tight and b.tight:
@@ -126,11 +129,9 @@ def _likely(condition: Step, then: Step, otherwise: Step) -> bool | None:
         return bool(_value(condition).surely)
     if condition.operation is truths.COMPARISONS["=="]:
         return False
-    general = _has_functions(then)
-    return None if general == _has_functions(otherwise) else general
+    general = _uses(_FUNCTIONS, then)
+    return None if general == _uses(_FUNCTIONS, otherwise) else general
 
 
-def _has_functions(step: Step) -> bool:
-    if isinstance(step.operation, functions.Function) or step.operation in (functions.exp, functions.log):
-        return True
-    return any(map(_has_functions, step.operands))
+def _uses(operations: set[Any], step: Step) -> bool:
+    return step.operation in operations or any(_uses(operations, operand) for operand in step.operands)

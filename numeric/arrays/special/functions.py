@@ -17,10 +17,10 @@ from numeric.arrays.running.estimates import (
     unit,
     where,
 )
+from numeric.arrays.special.kernels import LONG
 
 SMALL = 1e-4  # a relative change up to which first-order error analysis holds
 FLOOR = 1e-270  # below this, special functions may lose digits to underflow without saying so
-LONG = 2000  # lanes from which a kernel's many steps cost less than scipy's one
 
 Bound = float | Callable[..., Array]
 

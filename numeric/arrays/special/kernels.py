@@ -1,6 +1,6 @@
-"""Gamma and beta functions in numpy's own arithmetic, where they have quickly converging series.
+"""Special functions in numpy's own arithmetic, where they have quickly converging series.
 
-On long arrays they are quicker than scipy's, and they also work in extended precision. Each gives its
+On long arrays they are quicker than scipy's, and they also work in extended precision. Most give their
 values and a bound on their relative error, which is NaN outside its region.
 """
 
@@ -17,6 +17,9 @@ from numeric.arrays.running.estimates import LIBM, Array, everywhere, unit, wher
 
 Bounded = tuple[Array, Array]
 
+LONG = 2000  # lanes from which a kernel's many steps cost less than scipy's one
+TABULATED = 50
+_NODES = 2048  # in a unit of the table of erf
 _STIRLING = tuple(sp.bernoulli(2 * k) / (2 * k * (2 * k - 1)) for k in range(1, 10))
 _GAMMA_SHIFT = 14  # from here up, those terms are enough for 64 bits
 
@@ -80,6 +83,37 @@ def beta_i(a: Array, b: Array, x: Array) -> Bounded:
 def erf(x: Array) -> Bounded:
     value, error = gamma_p(x.dtype.type(0.5), x * x)
     return np.copysign(value, x), error + unit(x)
+
+
+def tabulated_erf(x: Array) -> Array:
+    """erf to within `TABULATED` units of roundoff, by Taylor's series about the nearest node of a table."""
+    if x.size < LONG:
+        return special.erf(x)
+    values, slopes = _erf_table()
+    step = x.clip(-6, 6)
+    step *= _NODES
+    node = np.rint(step)
+    step -= node
+    place = node.astype(np.intp)
+    place += 6 * _NODES
+    total = node * node
+    total *= 2 / 3 / _NODES**4
+    total -= 1 / 3 / _NODES**2
+    total *= step
+    node *= 1 / _NODES**2
+    total -= node
+    total *= step
+    total += 1
+    total *= step
+    total *= slopes.take(place, mode="clip")
+    total += values.take(place, mode="clip")
+    return total
+
+
+@cache
+def _erf_table() -> tuple[Array, Array]:
+    x = np.arange(-6 * _NODES, 6 * _NODES + 1) / _NODES
+    return special.erf(x), 2 / np.sqrt(np.pi) / _NODES * np.exp(-x * x)
 
 
 def erfc(x: Array) -> Bounded:
