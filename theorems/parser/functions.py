@@ -153,7 +153,7 @@ def _kind_of(value: Any) -> str:
     return next((words for kind, words in kinds.items() if isinstance(value, kind)), "a condition")
 
 
-def _counted(name: str, function: Callable[..., Any], args: Sequence[Any]) -> Any:
+def _counted(name: str, function: Any, args: Sequence[Any]) -> Any:
     if not isinstance(function, type):
         parameters = inspect.signature(function).parameters.values()
         least = sum(p.default is p.empty and p.kind is not p.VAR_POSITIONAL for p in parameters)
@@ -164,8 +164,8 @@ def _counted(name: str, function: Callable[..., Any], args: Sequence[Any]) -> An
                 f"{name} takes {least}{most} argument{'s' * (least != 1 or bool(most))}, not {len(args)}"
             )
     elif not issubclass(function, Node):  # one of the vocabulary's special functions
-        if len(args) not in function.nargs:
-            raise InputError(f"{name} takes {min(function.nargs)} arguments, not {len(args)}")
+        if len(args) not in (counts := getattr(function, "nargs", ())):
+            raise InputError(f"{name} takes {min(counts)} arguments, not {len(args)}")
         args = list(map(number, args))
     return function(*args)
 

@@ -1,6 +1,7 @@
 """A tree to sympy objects."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import sympy as sp
@@ -23,6 +24,7 @@ from theorems.vocabulary.logic import every
 from theorems.vocabulary.node import Node, substitute
 
 MAX_WRAPS = 2  # each wraps all that came before it, which the limit on depth does not see
+_OTHERWISE = Tree("name", 0, "True")
 INDICES = ("i", "j", "k")
 
 
@@ -82,7 +84,7 @@ class Reader:
                 return self.terms.power(*(self.visit(operand, number) for operand in operands))
             case "comparison":
                 sides = list(map(self.visit, operands))
-                return sp.And(*map(compare, map(RELATIONS.get, signs), sides, sides[1:]))
+                return sp.And(*map(compare, [RELATIONS[sign] for sign in signs], sides, sides[1:]))
             case "not":
                 return sp.Not(self.visit(tree.parts[0], condition))
             case "and" | "intersection" | "or" | "union":
@@ -90,7 +92,7 @@ class Reader:
                 return join(*(self.visit(operand, condition) for operand in operands))
             case "if":
                 then, _, test, otherwise = tree.parts
-                return self.branches([(then, test), (otherwise, None)])
+                return self.branches([(then, test), (otherwise, _OTHERWISE)])
             case "string":
                 raise InputError("quotes are only for a name, as in Symbol('beta')")
         raise InputError("`for` belongs in sum(...) or all(...)")
@@ -127,7 +129,9 @@ class Reader:
             ):
                 return self.branches([tree.parts for tree in trees])
             case "when", [test, then, *rest] if len(rest) < 2:
-                return self.branches([(then, test), (rest[0] if rest else Tree("number", 0, "0"), None)])
+                return self.branches(
+                    [(then, test), (rest[0] if rest else Tree("number", 0, "0"), _OTHERWISE)]
+                )
         args, parts = self.apart(lambda: list(map(self.visit, trees)))
         value = self.terms.call(name, args)
         self.keep(value, parts)
@@ -151,10 +155,8 @@ class Reader:
     def branches(self, pairs: list[Any]) -> sp.Expr:
         tests, values, parts = [], [], []
         for value, test in pairs:
-            truth, asked = self.apart(
-                lambda test=test: sp.true if test is None else self.visit(test, condition)
-            )
-            built, met = self.apart(lambda value=value: self.visit(value, number))
+            truth, asked = self.apart(partial(self.visit, test, condition))
+            built, met = self.apart(partial(self.visit, value, number))
             tests.append(truth)
             values.append(built)
             parts.append(sp.Add(*met, evaluate=False))
@@ -212,7 +214,7 @@ class Reader:
 
 def _subscripts(tree: Tree, deep: bool) -> Iterator[tuple[str, Tree]]:
     """Each of i, j and k that stands in a subscript, with the vector; the first in the text comes last."""
-    waiting = [(tree, None, frozenset[str]())]
+    waiting: list[tuple[Tree, Tree | None, frozenset[str]]] = [(tree, None, frozenset())]
     while waiting:
         tree, vector, hidden = waiting.pop()
         if tree.kind == "name" and tree.text in INDICES and tree.text not in hidden and vector is not None:

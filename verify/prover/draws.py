@@ -122,7 +122,8 @@ class Draws:
 
     def _near_a_mark(self, x: sp.Symbol, length: int, point: Point) -> fmpq:
         """A value at one of the variable's marks, or between it and the next."""
-        marks = sorted({self.land.at(mark, point) for mark in edges(self.land.goal.given, x)} - {None})
+        found = {self.land.at(mark, point) for mark in edges(self.land.goal.given, x)}
+        marks = sorted(mark for mark in found if mark is not None)
         if not marks:
             return self._value(x, length, point)
         at, side = self.random.randrange(len(marks)), self.random.choice([-1, -1, 0, 1, 1])

@@ -166,7 +166,7 @@ class Hunt:
         return None
 
     def _certified(self, point: Point, precision: int) -> Witness | None:
-        """The point in all of the posed goal's variables, if ball arithmetic or the checker refutes it there."""
+        """The point in all the posed variables, if ball arithmetic or the checker refutes it there."""
         values = {x: _any(kind, length_of(point)) for x, kind in self.posed.domain.kinds.items()}
         values |= {x: as_sympy(value) for x, value in point.items()}
         values |= {x: substitute(formula, values) for x, formula in self.fixed.items()}

@@ -42,7 +42,7 @@ def proposals(goal: Goal, length: int, digits: int) -> Iterator[Point]:
         number = solver.model().eval(z3.Real(atom.name), model_completion=True)
         return fmpq((number.approx(digits) if z3.is_algebraic_value(number) else number).as_string())
 
-    point = {x: tuple(map(value, lists[x])) if x in lists else value(x) for x in goal.domain.kinds}
+    point: Point = {x: tuple(map(value, lists[x])) if x in lists else value(x) for x in goal.domain.kinds}
     point |= {n: fmpq(point[n].round()) for n in goal.variables(Kind.INTEGER)}
     if all(min(point[p]) > 0 for p in goal.variables(Kind.PMV)):
         yield point | {p: normalised(point[p]) for p in goal.variables(Kind.PMV)}

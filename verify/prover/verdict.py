@@ -71,7 +71,10 @@ def prove(
     goal = Goal.within(problem, problem.expr)
     hunts = clock.spend(1 / 4, lambda: Hunt.over(goal, seed)) or []
     found = clock.first(_turns(goal, hunts))
+    held, unknown = sum(hunt.held for hunt in hunts), sum(hunt.unknown for hunt in hunts)
     variables, notes = goal.domain.kinds, tuple(cautions(problem))
+    if hunts and problem.given and not isinstance(found, dict) and not any(hunt.seen for hunt in hunts):
+        notes += ("No point was found that meets the conditions; there may be none.",)
     decision = Decision("undecided", goal.statement, None, variables, assumptions(problem), notes=notes)
     if isinstance(found, Claim):
         return replace(decision, verdict="proved", cited=replay(found).cited, proof=found)
@@ -79,7 +82,6 @@ def prove(
         return replace(
             decision, verdict="refuted", witness=Values({originals.get(x, x): found[x] for x in variables})
         )
-    held, unknown = sum(hunt.held for hunt in hunts), sum(hunt.unknown for hunt in hunts)
     supported = held > unknown and (held >= ENOUGH_POINTS or not any(hunt.land.variables for hunt in hunts))
     notes += (f"It held at {held} point{'s' * (held != 1)}, and could not be evaluated at {unknown}.",)
     notes += (f"Part of the search was cut short by the time limit of {timeout:g} s.",) * clock.was_short

@@ -139,7 +139,7 @@ def _shown(value: sp.Basic) -> str:
 
 
 def _sides(decision: "Decision") -> str:
-    witness, (left, right) = decision.witness or {}, decision.statement.args
+    witness, (left, right) = dict(decision.witness or ()), decision.statement.args
     sides = [compile_ball(side, list(witness)).enclose(list(witness.values())) for side in (left, right)]
     shown = [
         "0" if side.contains(0) and side.is_finite() else side.str(12, radius=False).strip("[]")

@@ -88,9 +88,9 @@ class Names:
 
     def lemma(self, statement: Boolean, *more: Boolean) -> Goal:
         """A goal about the new variables, under the hypotheses that can be said of them."""
-        known = map(self.hidden, [*(primitive(self.goal, h) for h in self.goal.given), *self.facts])
+        facts = map(self.hidden, [*(primitive(self.goal, h) for h in self.goal.given), *self.facts])
         idle = set(self.goal.variables(Kind.INTEGER)) - statement.free_symbols
-        known = _bearing_on(statement, [h for h in known if is_elementary(h) and not h.free_symbols & idle])
+        known = _bearing_on(statement, [h for h in facts if is_elementary(h) and not h.free_symbols & idle])
         known += [] if is_elementary(statement) else self.goal.given
         defined = filter(is_elementary, gather(statement, definedness))
         return self.goal.but(statement, [*known, *more, *defined], dict.fromkeys(self.of.values(), Kind.REAL))

@@ -58,7 +58,7 @@ def _logarithm(order: int) -> Claim:
     below = sum(
         sp.binomial(order, k) * sp.binomial(order + 1, k + 1) * u ** (order - k) for k in range(order + 1)
     )
-    product = sp.Poly(below.subs(u, 1 + t) * sum(-((-t) ** k) / k for k in range(1, order + 2)), t)
+    product = sp.Poly(substitute(below, {u: 1 + t}) * sum(-((-t) ** k) / k for k in range(1, order + 2)), t)
     bound = sum(product.nth(k) * (u - 1) ** k for k in range(order + 2)) / below
     lemma = _lemma("a Pade bound of the logarithm", factored(bound) - sp.log(u), 1, given=(u > 0,))
     both = lemma.statement & substitute(lemma.statement, {u: 1 / u})

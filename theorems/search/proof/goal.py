@@ -40,8 +40,8 @@ class Goal(Claim):
         return Domain({x: self.kinds[x] for x in used}, ())
 
     @cached_property
-    def gap(self) -> sp.Expr | None:
-        """The greater side less the smaller, if the statement is an inequality."""
+    def gap(self) -> Any:
+        """The greater side less the smaller, or None if the statement is no inequality."""
         ordered = isinstance(self.statement, sp.Lt | sp.Le | sp.Gt | sp.Ge)
         return self.statement.gts - self.statement.lts if ordered else None
 

@@ -7,7 +7,7 @@ import sympy as sp
 from sympy.logic.boolalg import Boolean
 
 from theorems import textbook
-from theorems.claim import Cite, Claim, Have, Pointwise
+from theorems.claim import Cite, Claim, Have, Pointwise, Step
 from theorems.domain import definedness, gather
 from theorems.search.proof.algebra import (
     coefficients,
@@ -42,7 +42,7 @@ def anchored(goal: Goal, search: Search) -> Iterator[Steps]:
     for x, anchor in _anchors(goal, search):
         sides = [_Side(goal, search, x, anchor, way) for way in (1, -1)]
         if all(options := [side.options() for side in sides if side.is_live]):
-            found = []
+            found: list[Step] = []
             for choices in options:
                 if (steps := next((steps for choice in choices for steps in choice), None)) is None:
                     break
