@@ -81,25 +81,22 @@ def judge(
     found = {part: _TOO_LONG for condition in whole for part in _conjuncts(condition)}
     wanted = ceil(digits * BITS_PER_DIGIT)
     finest = wanted + max(map(_longest_numeral, found), default=0)
-    unsettled, left = list(found), steps
-    with suppress(Exhausted):
+    unsettled, left = set(found), steps
+    try:
         for settings in _ladder(backend, wanted, finest):
             with working(settings, left):
-                left, frame = 0, cache(partial(frame_of, values))
-                for part in [part for part in unsettled if _is_worth(part, settings, finest)]:
-                    with suppress(NeedsQuadrature):
-                        found[part] = _judged(part, frame)
-                        if _is_settled(found[part], finest):
-                            unsettled = (
-                                []
-                                if found[part].truth is Truth.FALSE
-                                else [p for p in unsettled if p is not part]
-                            )
-                    if not unsettled:
-                        break
+                frame = cache(partial(frame_of, values))
+                for part in found:
+                    if part in unsettled and _is_worth(part, settings, finest):
+                        with suppress(NeedsQuadrature):
+                            found[part] = _judged(part, frame)
+                            if _is_settled(found[part], finest):
+                                unsettled = set() if found[part].truth is Truth.FALSE else unsettled - {part}
                 left = work.steps_left
             if not unsettled:
                 break
+    except Exhausted:
+        left = 0
     return _combined(list(found.values()), steps - left)
 
 

@@ -57,9 +57,8 @@ def precise(claim: Claim, options: Options) -> Evidence:
             if trial.attempt(trial.recipe.draw(dice)) is False:
                 return
 
-    return _Trial(claim, Mpmath, options.digits, THOROUGH_PRECISE if options.thorough else PRECISE).run(
-        search
-    )
+    effort = THOROUGH_PRECISE if options.thorough else PRECISE
+    return _Trial(claim, Mpmath, options.digits, effort).run(search)
 
 
 def fuzz(claim: Claim, options: Options) -> Evidence:
@@ -83,9 +82,12 @@ def fuzz(claim: Claim, options: Options) -> Evidence:
             if trial.attempt(*drawn) is False:
                 raise _Found
 
-        # Hypothesis calls a search flaky if it is ended while an earlier example is being replayed.
-        with suppress(_Found, hypothesis.errors.Flaky), _no_files_left():
-            never_fails()
+        try:
+            with suppress(_Found), _no_files_left():
+                never_fails()
+        except hypothesis.errors.Flaky as error:  # its name for a search that was interrupted
+            if not isinstance(error.__context__, Exception | None):
+                raise error.__context__ from None
 
     effort = THOROUGH_FUZZ if options.thorough else FUZZ
     if options.examples:
@@ -114,6 +116,10 @@ def _no_files_left() -> Iterator[None]:
             set_hypothesis_home_dir(home)
 
 
+def _shorter(new: Witness, old: Witness | None) -> Witness:
+    return min((new, old or new), key=lambda witness: len(str([*witness.values.values()])))
+
+
 @dataclass
 class _Trial:
     """The tally of one layer's run."""
@@ -131,6 +137,7 @@ class _Trial:
     agreed: int | None = None
     margin: mpmath.mpf | None = None
     failure: Witness | None = None
+    void: Witness | None = None  # where the statement has no value
 
     @cached_property
     def integrates(self) -> bool:
@@ -140,7 +147,7 @@ class _Trial:
         self._try_recorded_witness()
         for done, least in enumerate(FEWEST):
             wanted = min(least, self.effort.instances) if self.claim.domain.kinds else 1
-            if self.failure is not None or self.held >= wanted:
+            if self.failure or self.void or self.held >= wanted:
                 break
             if done:
                 self._try_harder(wanted)
@@ -178,7 +185,10 @@ class _Trial:
         if found.truth is Truth.FALSE or found.undefined:
             if self._judge(self.claim.hypotheses, values).truth < 1:
                 return None
-            self._note_failure(Witness(values, failures(found.comparisons), reason=found.reason))
+            if found.undefined:  # the search goes on, for a place where the statement is plainly false
+                self.void = _shorter(Witness(values, reason=found.reason), self.void)
+                return None
+            self.failure = _shorter(Witness(values, failures(found.comparisons)), self.failure)
             return False
         if found.truth is Truth.NEARLY_FALSE and self.close_calls < CLOSE_CALLS:
             self.close_calls += 1
@@ -219,22 +229,16 @@ class _Trial:
             if truth is Truth.TRUE and not isinstance(relation, sp.Eq) and 0 < abs(left - right) < mpmath.inf:
                 self.margin = min(abs(left - right), self.margin or mpmath.inf)
 
-    def _note_failure(self, witness: Witness) -> None:
-        """Keep the shortest to write down, and prefer a false statement to one without a value."""
-        self.failure = min(
-            (witness, self.failure or witness), key=lambda w: (bool(w.reason), len(str([*w.values.values()])))
-        )
-
     def evidence(self) -> Evidence:
-        tally = {
+        tally: dict[str, Any] = {
             "instances": self.held,
             "inconclusive": self.inconclusive,
             "digits": self.agreed,
             "margin": self.margin,
         }
-        if self.failure is not None:
-            note = self.failure.reason and f"the statement has no value: {self.failure.reason}"
-            return Evidence("failed", note, witness=self.failure, **tally)
+        if witness := self.failure or self.void:
+            note = witness.reason and f"the statement has no value: {witness.reason}"
+            return Evidence("failed", note, witness=witness, **tally)
         if self.held:
             return Evidence("passed", **tally)
         if self.inconclusive:

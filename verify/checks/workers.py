@@ -1,7 +1,6 @@
 """Checks claims side by side in forked processes, which inherit them. Without fork, one after another."""
 
 import multiprocessing
-import os
 import pickle
 import signal
 from collections.abc import Generator, Sequence
@@ -10,6 +9,7 @@ from multiprocessing.connection import Connection, wait
 from typing import Any
 
 import cloudpickle
+import loky
 import sympy as sp
 
 from theorems.claim import Claim
@@ -21,7 +21,7 @@ MOST_WORKERS = 8
 
 def checked(claims: Sequence[Claim], options: Options, workers: int | None = None) -> Generator[ClaimResult]:
     """The results as they come in."""
-    count = min(workers or min(os.cpu_count() or 1, MOST_WORKERS), len(claims))
+    count = min(workers or min(loky.cpu_count(), MOST_WORKERS), len(claims))
     if (
         count == 1
         or "fork" not in multiprocessing.get_all_start_methods()

@@ -98,12 +98,10 @@ class Dice:
         if not (runs := [(lo, hi) for lo, hi in runs if lo <= hi]):
             return None
         lo, hi = runs[0][0], runs[-1][1]
-        far = not small and self.chance(15)
-        step = (
-            self.pick([self.roll(MAX_LENGTH), 10**3, 10**6])
-            if far
-            else self.pick([0, 1, 0, 2, 1, 0] if small else range(5))
-        )
+        if small:
+            step = self.pick([0, 0, 1, 0, 1, 0, 0, 2])
+        else:
+            step = self.pick([self.roll(MAX_LENGTH), 10**3, 10**6]) if self.chance(8) else self.roll(5)
         if lo != -oo:
             value = lo + step if hi == oo else lo + step % (hi - lo + 1)
         else:

@@ -61,16 +61,14 @@ class Recipe:
         wished = list(dice.pick(self.wishes)) if self.wishes and dice.chance(35) else []
         if order and self.kinds.get(order[-1]) is Kind.REAL and dice.chance(10):
             wished = [self.failure]
-        draft = _Draft(self, dice)
-        if not draft.meets([h for h in self.hypotheses if not variables_of(h)]):
+        try:
+            return _Draft(self, dice).completed(order, wished)
+        except _TooLong:
             return None
-        for variable in order:
-            needed, hoped = (draft.completed_by(variable, group) for group in (self.hypotheses, wished))
-            if not (
-                (hoped and draft.settle(variable, needed + hoped, 2)) or draft.settle(variable, needed, TRIES)
-            ):
-                return None
-        return {variable: draft.values[variable] for variable in self.kinds}
+
+
+class _TooLong(Exception):
+    """A hypothesis takes too long to check at these values."""
 
 
 class _Draft:
@@ -79,6 +77,18 @@ class _Draft:
     def __init__(self, recipe: Recipe, dice: Dice) -> None:
         self.recipe, self.dice = recipe, dice
         self.values: Values = {}
+
+    def completed(self, order: list[Any], wished: list[Boolean]) -> Values | None:
+        """The hypotheses must be met, and the wishes are met if that is easy."""
+        hypotheses = self.recipe.hypotheses
+        if not self.meets([h for h in hypotheses if not variables_of(h)]):
+            return None
+        for variable in order:
+            needed, hoped = self.completed_by(variable, hypotheses), self.completed_by(variable, wished)
+            granted = hoped and self.settle(variable, needed + hoped, 2)
+            if not (granted or self.settle(variable, needed, TRIES)):
+                return None
+        return {variable: self.values[variable] for variable in self.recipe.kinds}
 
     def completed_by(self, variable: Any, conditions: Sequence[Boolean]) -> list[Boolean]:
         return [c for c in conditions if variables_of(c) - self.values.keys() == {variable}]
@@ -89,6 +99,8 @@ class _Draft:
         values, steps = self.values | (more or {}), self.recipe.steps_per_check
         found = judge(conditions, values, digits=DIGITS, backend=Arb, steps=steps)
         self.recipe.steps += found.steps
+        if found.steps >= steps:
+            raise _TooLong
         return found.truth > 0
 
     def settle(self, variable: Any, conditions: list[Boolean], tries: int) -> bool:
