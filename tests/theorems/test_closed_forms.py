@@ -12,7 +12,7 @@ from verify.derivation.stages import region_of
 
 def marked(item, name):
     """A window of the t law has dozens of cases."""
-    slow = "ed-student-t" in name or name.endswith(("of-5", "of-6"))
+    slow = "ed-student-t" in name or name.endswith(("of-4", "of-5", "of-6"))
     return pytest.param(item, id=name, marks=[pytest.mark.slow] * slow)
 
 

@@ -92,6 +92,7 @@ def test_true_plans():
         ("integral(1/x, x, -1, 1) == oo", [], {"cuts": [0]}),
         ("integral(1/(x - 2), x, 1, oo) == oo", [], {}),
         ("integral(1/x^2, x, 1, oo) == oo", [], {}),
+        ("exp(-integral(1, x, 0, oo)) == 1", [], {}),
         ("integral(1/(x*log(x)^1.5), x, 2, oo) == oo", [], {}),
         ("integral(abs(x), x, 0, 1) == 1/2", ["x^2/2", "x^2/2"], {"cuts": [2]}),
         ("integral(exp(-a*x), x, 0, oo) == 1/a", ["-exp(-a*x)/a"], {"case": "a > 0"}),

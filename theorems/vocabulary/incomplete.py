@@ -149,7 +149,7 @@ def shifted(call: Expr, at: int, way: int) -> Expr:
 
 
 def towards(call: Expr, goal: Expr, may_mirror: bool = True) -> Expr | None:
-    """The call after one reflection or recurrence that leads to the goal, if there is one. Both must exist."""
+    """The call after one reflection or recurrence that leads to the goal, if any. Both must exist."""
     if isinstance(call, sp.atan) and (product := sp.cancel(call.args[0] * goal.args[0])) in (1, -1):
         return sp.sign(call.args[0], evaluate=False) * pi / 2 - product * goal
     if type(call) not in ORDERS:

@@ -93,6 +93,8 @@ def _past_zero_powers(context: Context, expr: Expr) -> Expr:
     args = [_past_zero_powers(context, arg) for arg in expr.args]
     if expr.is_Pow and not expr.exp.is_Integer and _is_zero(context, args[0]):
         return (oo, sp.S.One, sp.S.Zero)[1 + limits.sign_of(context, args[1])]
+    if isinstance(expr, sp.log) and args[0] == oo:
+        return oo
     if expr.is_Mul and oo in args and context.proves(sp.And(*(arg > 0 for arg in args if arg != oo))):
         return oo
     return _unevaluated(expr, args)
@@ -112,7 +114,9 @@ def _with_values(expr: Expr, values: dict[Expr, Expr]) -> Expr:
 
 def _unevaluated(expr: Expr, args: list[Expr]) -> Expr:
     """sympy would absorb a term that has no value into an infinity."""
-    infinite = (expr.is_Add or expr.is_Mul) and any(arg.has(oo, -oo) for arg in args)
+    infinite = isinstance(expr, sp.Add | sp.Mul | sp.Pow | sp.Function) and any(
+        arg.has(oo, -oo) for arg in args
+    )
     return expr.func(*args, evaluate=False) if infinite else rebuild(expr, args)
 
 

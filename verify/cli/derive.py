@@ -36,8 +36,7 @@ def command(
     scoreproof derive "crps(Normal(mu, sigma), y)" --gradient mu --gradient sigma
     scoreproof derive "crps(FromCDF(1 - exp(-x^k), x, 0, oo), y)" --given "k > 0" --steps
     """
-    import sympy as sp
-
+    from theorems.vocabulary.latex import Latex
     from verify.derivation import derive
     from verify.derivation.notation import display, portable
 
@@ -60,11 +59,11 @@ def command(
             }
         )
     else:
-        where = ", ".join(map(sp.latex, result.conditions))
+        where = ", ".join(map(Latex(), result.conditions))
         notes = [*([f"% where {where}"] if where else []), f"% {result.status}"]
         lines = [result.latex, *notes] if latex else [str(result)]
         for x, slope in slopes.items():
-            typeset = rf"\frac{{\partial}}{{\partial {sp.latex(x)}}} = {sp.latex(slope)}"
+            typeset = rf"\frac{{\partial}}{{\partial {Latex()(x)}}} = {Latex()(slope)}"
             lines += ["", typeset] if latex else ["", f"d/d{x}", *display(slope)]
         if steps:
             lines += ["", *result.steps, *(f"Cited: {title}" for title in result.cited)]

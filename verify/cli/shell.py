@@ -29,7 +29,7 @@ def command() -> None:
     import sympy as sp
 
     import theorems
-    from theorems.parser import CONSTANTS, FUNCTIONS
+    from theorems.parser.functions import CONSTANTS, NAMES
 
     class Console(code.InteractiveConsole):
         def showtraceback(self) -> None:
@@ -39,7 +39,7 @@ def command() -> None:
                 super().showtraceback()
 
     names = {
-        name: getattr(sp, name) for name in (*FUNCTIONS, *CONSTANTS, "symbols", "latex") if hasattr(sp, name)
+        name: getattr(sp, name) for name in (*NAMES, *CONSTANTS, "symbols", "latex") if hasattr(sp, name)
     }
     names |= {name: getattr(theorems, name) for name in theorems.__all__}
     names |= {name: getattr(import_module(home), name) for home, calls in CALLS.items() for name in calls}

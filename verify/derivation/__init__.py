@@ -91,7 +91,7 @@ def _conditions(problem: Problem, facts: Facts) -> Facts:
         unverified(problem)
     if problem.expr.has(sp.I, sp.zoo, sp.nan):
         raise InputError(f"{problem.expr} is not a real number")
-    if region_of(facts).holds(sp.Ne(sp.Dummy(), 0)):
+    if region_of(facts).is_empty:
         raise InputError(f"these conditions cannot all hold: {', '.join(map(str, facts))}")
     stated = conjuncts([*problem.domain.conditions, *problem.given])
     facts = (*stated, *(fact for fact in problem.defined if not fact.has(Quantifier) and fact not in stated))

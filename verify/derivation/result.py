@@ -11,6 +11,7 @@ from sympy.logic.boolalg import Boolean
 from theorems.claim import Claim, Verdict
 from theorems.errors import InputError
 from theorems.plans import Integrate
+from theorems.vocabulary.latex import Latex
 from theorems.vocabulary.scores import Score
 from verify.derivation.gradients import slope
 from verify.derivation.notation import display, plain, readable
@@ -46,7 +47,7 @@ class Derivation:
     @property
     def latex(self) -> str:
         value = self.remaining if self.closed_form is None else self.closed_form
-        return sp.latex(self.expression) + ("" if value is None else f" = {sp.latex(value)}")
+        return Latex()(self.expression) + ("" if value is None else f" = {Latex()(value)}")
 
     def gradient(self, *variables: str | sp.Symbol) -> dict[sp.Symbol, Expr]:
         """The derivative of each branch in these variables, or in all.
@@ -70,7 +71,7 @@ class Derivation:
         return "\n".join([*lines, self.status])
 
     def _repr_latex_(self) -> str:
-        where = rf"\text{{where }} {', '.join(map(sp.latex, self.conditions))} \\ " if self.conditions else ""
+        where = rf"\text{{where }} {', '.join(map(Latex(), self.conditions))} \\ " if self.conditions else ""
         status = rf"\text{{{self.verdict}{self._orientation('; a {}')}}}"
         rows = rf"\displaystyle {self.latex} \\ {where}{status}"
         return rf"$\begin{{array}}{{l}} {rows} \end{{array}}$"

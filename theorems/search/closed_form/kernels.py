@@ -89,7 +89,7 @@ class Kernels(Algebra):
         return exp(-c) * lower_gamma(a, k * base, self.region) / (positive_power(k, a) * self.slope(base))
 
     def _beta(self, first: Expr, a: Expr, second: Expr, b: Expr) -> Expr:
-        """The integral of first**(a - 1) second**(b - 1), by a map of the two roots to 0 and 1 or to 0 and oo."""
+        """The integral of first**(a - 1) second**(b - 1), by a map of their roots to 0 and to 1 or oo."""
         if self.region.sign(second) < 0:
             return (-1) ** (b - 1) * self._beta(first, a, -second, b)
         k, c = self._in_terms_of(second, first)

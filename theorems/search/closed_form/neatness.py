@@ -55,7 +55,7 @@ def _inside_out(expr: Expr, region: Region) -> Expr:
 
 
 def _nested(product: Expr, region: Region) -> tuple[list[tuple[Expr, Expr]], Expr]:
-    """The factors that are powers of positive numbers, as bases and exponents, and the product of the rest."""
+    """The base and exponent of each factor that is a power of a positive number, and the rest."""
     nested, rest = [], S.One
     for factor in sp.Mul.make_args(product):
         base, power = factor.as_base_exp()

@@ -107,6 +107,10 @@ class Region:
                 return bool(answer == z3.unsat)
         return False
 
+    @property
+    def is_empty(self) -> bool:
+        return self._follows(sp.false)
+
     def decide(self, condition: Boolean) -> bool:
         if self.holds(condition):
             return True
