@@ -102,7 +102,7 @@ FUNCTIONS: dict[Any, Function] = {
     gamma_p: Special(
         special.gammainc,
         (
-            lambda a, x: 2 + 2 * np.sqrt(a) + a * _rise(np.log(a / x)),
+            lambda a, x: 2 + 2 * np.sqrt(a) + _rise(a - x) * np.sqrt(a / x),
             lambda a, x: np.minimum(a, _rise(a - x) + np.sqrt(a)),
         ),
         _incomplete_gamma,
