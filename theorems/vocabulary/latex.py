@@ -75,10 +75,8 @@ class Latex(LatexPrinter):
     \sum_{i} {p}_{i}^{2} \leq \varepsilon
     """
 
-    printmethod = "_no_method"  # Node._latex leads here
-
     def __init__(self, settings: Any = None, names: Mapping[sp.Basic, str] | None = None) -> None:
-        super().__init__(settings)
+        super().__init__({key: x for key, x in (settings or {}).items() if key in self._default_settings})
         self.names = names or {}
 
     def __call__(self, expr: sp.Basic) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from matplotlib.ticker import MaxNLocator
 
 from verify.audits import Audit
 from verify.certifier.results import Certificate, shown
@@ -35,8 +36,8 @@ def _errors(certificate: Certificate) -> Picture | None:
         return None
     errors = np.array([case.error for case in certificate.judged])
     heights = np.where(np.isfinite(errors), np.log10(errors.clip(10.0**LEAST, 10.0**MOST)), NO_NUMBER)
-    columns = min(COLUMNS, len(inputs))
-    rows = math.ceil(len(inputs) / columns)
+    rows = math.ceil(len(inputs) / COLUMNS)
+    columns = math.ceil(len(inputs) / rows)
     with styled():
         figure = new_figure(9, 2.7 * rows)
         for at, (label, values) in enumerate(inputs.items()):
@@ -86,8 +87,10 @@ def _spread(values: np.ndarray) -> tuple[np.ndarray, tuple[Any, list[str]]]:
         lo, hi = (math.log10(p / (1 - p)) for p in (inner.min(), inner.max()))
         with np.errstate(divide="ignore"):
             places = (np.log10(values) - np.log10(1 - values)).clip(lo - 1, hi + 1)
-        ticks = sorted({min(0, math.ceil(lo)), 0, max(0, math.floor(hi))})
-        return places, (ticks, [f"1e{t}" if t < 0 else f"1 - 1e{-t}" if t else "0.5" for t in ticks])
+        ticks = [
+            int(t) for t in MaxNLocator(4, integer=True).tick_values(lo - 1, hi + 1) if lo - 1 <= t <= hi + 1
+        ]
+        return places, (ticks, [f"1e{t}" if t < 0 else f"1-1e{-t}" if t else "0.5" for t in ticks])
     lo, hi = (math.floor(np.log10(sizes.min())), math.ceil(np.log10(sizes.max()))) if len(sizes) else (0, 0)
     gap = max(1.0, (hi - lo) / 5)  # between 0 and the least size, and between the greatest and infinity
 

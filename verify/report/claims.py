@@ -56,7 +56,7 @@ def pages(found: CheckResult) -> Iterator[tuple[str, str]]:
                 repairs=[other for other in found.claims if other.claim.repair == result.id],
                 cited=_cited(account),
                 legend=_legend(account),
-                pictures=pictures(result.claim, result.witness) if result.verdict == "refuted" else [],
+                pictures=pictures(result.claim, result.witness) if result.witness else [],
             )
             yield name, text
     links = {id: f"{files.CLAIMS}/{name}" for id, name in names.items()}

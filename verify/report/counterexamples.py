@@ -22,21 +22,27 @@ from verify.checker.citing import name_of
 from verify.checks import Witness
 from verify.checks.notation import Notation
 from verify.figures import new_figure
+from verify.plots import BELOW
 from verify.report.drawing import BLUE, GREY, RED, Picture, picture, styled
 
 Values = Mapping[Any, sp.Basic]
 STEPS = 100_000  # for one point; a curve that costs more is left out
+LARGEST = 1e100  # that is drawn
 _X = sp.Dummy("x")
 
 
-def pictures(claim: Claim, witness: Witness | None) -> list[Picture]:
-    found = []
+def pictures(claim: Claim, witness: Witness) -> list[Picture]:
+    """The first two that have something to show."""
+    found: list[Picture] = []
     with styled():
-        for draw in (_laws, _pmvs, _scores, _entropy_by_width, _approach, _sides) if witness else ():
-            figure = new_figure(4.4, 3.1)
-            if len(found) < 2 and witness and (caption := draw(axes := figure.subplots(), claim, witness)):
-                figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=2)
+        for draw in (_laws, _pmvs, _scores, _entropy_by_width, _approach, _sides):
+            axes = (figure := new_figure(4.4, 3.1)).subplots()
+            caption = draw(axes, claim, witness)
+            if caption and (axes.patches or np.isfinite(axes.lines[0].get_ydata()).any()):
+                figure.legend(loc=BELOW, ncols=2)
                 found.append(picture(figure, caption))
+            if len(found) == 2:
+                break
     return found
 
 
@@ -106,7 +112,7 @@ def _entropy_by_width(axes: Any, claim: Claim, witness: Witness) -> str | None:
     variances = [
         _value(v.expected(_X**2, _X, law) - v.expected(_X, _X, law) ** 2, {}) for law in laws.values()
     ]
-    widths = [_value(law.support[1] - law.support[0], {}) for law in laws.values()]
+    widths = [hi - lo for lo, hi in map(_support, laws.values())]
     if not math.isclose(*variances, rel_tol=1e-5) or not np.isfinite(widths).all():
         return None
     # The maximiser on an interval has the density exp(tilt x**2), here on [-1, 1] and then scaled.
@@ -136,6 +142,8 @@ def _approach(axes: Any, claim: Claim, witness: Witness) -> str | None:
     elif isinstance(statement, v.first_order):
         xs, name = 4.0 ** -np.arange(2, 8), name_of(statement.variable)
         ys = abs(_curve(statement.body, witness.values, statement.variable, xs, steps=20 * STEPS))
+        if not (ys > 0).any():
+            return None
         axes.plot(xs, ys, "o-", label="the error")
         axes.plot(xs, ys[0] * xs / xs[0], "--", label=f"proportional to {name}")
         axes.set(xlabel=name, xscale="log", yscale="log")
@@ -144,7 +152,7 @@ def _approach(axes: Any, claim: Claim, witness: Witness) -> str | None:
         return None
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter("{x:g}")
-    return caption if np.isfinite(axes.lines[0].get_ydata()).any() else None
+    return caption
 
 
 def _sides(axes: Any, claim: Claim, witness: Witness) -> str | None:
@@ -157,7 +165,7 @@ def _sides(axes: Any, claim: Claim, witness: Witness) -> str | None:
     ]
     for x in (x for x in free if not isinstance(values[x], sp.Tuple)):
         at = _value(values[x], {})
-        xs = at + (2 * abs(at) or 1) * np.linspace(-1, 1, 81) if abs(at) < 1e100 else np.empty(0)
+        xs = at + (2 * abs(at) or 1) * np.linspace(-1, 1, 81) if abs(at) < LARGEST else np.empty(0)
         xs = xs[[_is_allowed(claim, {**values, x: sp.Rational(t)}) for t in xs]]
         if len(xs) < 8 or np.ptp(np.diff(xs)) > np.diff(xs).min() / 2:
             continue
@@ -190,19 +198,32 @@ def _named_laws(claim: Claim, witness: Witness) -> list[Law]:
     return [law for law in (substitute(law, witness.values) for law in named) if not law.free_symbols]
 
 
+def _support(law: Any) -> tuple[float, float]:
+    """NaN at an end that is infinite."""
+    parts = law.laws if isinstance(law, v.Mixture) else [law]
+    ends = np.array([[_value(end, {}) for end in part.support] for part in parts])
+    return ends[:, 0].min(), ends[:, 1].max()
+
+
 def _span(laws: Iterable[Any], margin: float, points: int) -> np.ndarray:
     """Where the mass is: the supports, with each infinite end drawn in to a far quantile."""
-    probes = np.sinh(np.linspace(-12, 12, 97))
-    ends = []
-    for law in laws:
-        lo, hi = (_value(end, {}) for end in law.support)
-        if not math.isfinite(hi - lo):
-            levels = _curve(v.cdf(law, _X), {}, _X, probes)
-            lo = lo if math.isfinite(lo) else max(probes[levels < 0.005], default=probes[0])
-            hi = hi if math.isfinite(hi) else min(probes[levels > 0.995], default=probes[-1])
-        ends += [lo, hi]
+    ends = [
+        end if math.isfinite(end) else _quantile(law, level)
+        for law in laws
+        for end, level in zip(_support(law), (0.005, 0.995), strict=True)
+    ]
     lo, hi = min(ends), max(ends)
     return np.linspace(lo - margin * (hi - lo or 1), hi + margin * (hi - lo or 1), points)
+
+
+def _quantile(law: Any, level: float) -> float:
+    """By bisection, on a scale that is logarithmic far from 0."""
+    lo, hi = -40.0, 40.0
+    for _ in range(40):
+        middle = (lo + hi) / 2
+        is_below = _value(v.cdf(law, _X), {_X: sp.Rational(math.sinh(middle))}) < level
+        lo, hi = (middle, hi) if is_below else (lo, middle)
+    return math.sinh(hi)
 
 
 def _is_allowed(claim: Claim, values: Values) -> bool:
@@ -214,9 +235,9 @@ def _curve(expr: sp.Basic, values: Values, x: sp.Symbol, xs: np.ndarray, steps: 
 
 
 def _value(expr: sp.Basic, values: Values, steps: int = STEPS) -> float:
-    """NaN, which is not drawn, where there is no value to be had."""
+    """NaN, which is not drawn, where the value is huge or not to be had."""
     try:
         found = number(expr, values, digits=6, steps=steps)
     except InputError:
         return math.nan
-    return math.nan if found is None else float(found)
+    return float(found) if found is not None and abs(found) < LARGEST else math.nan

@@ -77,6 +77,7 @@ def _pieces(items: Items, before: str, after: str) -> str:
                     item.items, before, f"{size}r{item.closing[-1]} {_latex(items[at + 1 :])}{after}"
                 )
     latex = rf"\displaystyle {before} {_latex(items)} {after}"
+    latex = re.sub(r"(\\text\{[^{}]*\})\s*-", r"\1{-}", latex)  # after a word, a minus is unary
     return _CONVERTER.convert_with_local_state(latex, displaystyle=False)
 
 

@@ -48,6 +48,13 @@ def prose(text: str, links: Mapping[str, str] | None = None) -> Markup:
     return Markup(re.sub(r"`([^`<]+)`", r"<code>\1</code>", html))
 
 
+def clauses(fact: sp.Basic | None) -> tuple[sp.Basic, ...]:
+    """A conjunction of more than plain relations takes a line for each part."""
+    if isinstance(fact, sp.And) and not all(part.is_Relational for part in fact.args):
+        return fact.args
+    return () if fact is None else (fact,)
+
+
 @cache
 def _environment() -> Environment:
     environment = Environment(
@@ -60,6 +67,7 @@ def _environment() -> Environment:
     font = data_url("font/woff2", (Path(__file__).parent / "font" / "STIXTwoMath.woff2").read_bytes())
     environment.globals.update(font=font, version=version("scoreproof"))
     environment.filters.update(
+        clauses=clauses,
         math=math,
         mathml=mathml,
         prose=prose,
