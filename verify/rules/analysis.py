@@ -12,9 +12,8 @@ from numeric.balls import compile_ball, holds
 from theorems.deadline import OutOfTime, within
 from theorems.errors import InputError
 from theorems.parser import read
-from theorems.rules import BinaryRule, FamilyRule, PmvRule, Rule, q
+from theorems.rules import BinaryRule, FamilyRule, PmvRule, Rule
 from theorems.search.rule import summary
-from theorems.vocabulary import derivative
 from theorems.vocabulary.node import exact
 from theorems.vocabulary.scores import Score
 from verify.checker import replay
@@ -171,15 +170,18 @@ def _described(result: RuleAnalysis, rule: Rule) -> RuleAnalysis:
     sample, truth, lie = members(rule)[0], rule.truth, rule.lie
 
     def checked(search: Callable[..., sp.Expr], definition: sp.Expr) -> sp.Expr:
-        short = attempt(lambda: search(rule, sample), 10)
-        return short if short is not None and _agree(rule, short, definition) else definition
+        short = attempt(lambda: search(rule, sample))
+        return short if short is not None and attempt(lambda: _agree(rule, short, definition)) else definition
 
-    honest, binary = rule.expected(truth, truth), isinstance(rule, BinaryRule)
+    honest = rule.expected(truth, truth)
+    weight = (
+        attempt(lambda: summary.weight(rule, sample, lambda x: x)) if isinstance(rule, BinaryRule) else None
+    )
     return replace(
         result,
         entropy=checked(summary.entropy, honest),
         divergence=checked(summary.divergence, rule.expected(truth, lie) - honest),
-        weight=checked(summary.weight, derivative(rule.miss - rule.hit, q, q)) if binary else None,
+        weight=None if weight is None else checked(summary.weight, weight),
     )
 
 
@@ -187,7 +189,7 @@ def _agree(rule: Rule, first: sp.Expr, second: sp.Expr) -> bool:
     points: list[Any] = SIMPLE[::4]
     if isinstance(rule, PmvRule):
         points = [[x / 3, 2 * x / 3, 1 - x] for x in points]
-    first = first.replace(sp.DiracDelta, lambda _: sp.S.Zero)
+    first, second = (x.replace(sp.DiracDelta, lambda _: sp.S.One) for x in (first, second))
     gap = compile_ball(sp.Add(first, -second, evaluate=False), [rule.truth, rule.lie, *rule.parameters])
     gaps = [
         gap([*pair, *(member[x] for x in rule.parameters)])

@@ -1,5 +1,6 @@
 """Short formulas for the entropy, the divergence and the weight function of a rule."""
 
+from collections.abc import Callable
 from itertools import pairwise
 
 import sympy as sp
@@ -38,12 +39,12 @@ def divergence(rule: Rule, sample: Values) -> sp.Expr:
     return rule.expected(truth, lie) - entropy(rule, sample)
 
 
-def weight(rule: BinaryRule, sample: Values) -> sp.Expr:
+def weight(rule: BinaryRule, sample: Values, short: Callable[[sp.Expr], sp.Expr] = tidy) -> sp.Expr:
     """The rule as a mixture of cost-weighted decisions at each threshold q. A jump is a point mass."""
     parts = pieces(rule, sample)
-    cases = [(tidy(piece.weight), q <= piece.hi) for piece in parts]
+    cases = [(short(piece.weight), q <= piece.hi) for piece in parts]
     masses = (
-        tidy(at(right.miss - right.hit - left.miss + left.hit, right.lo)) * sp.DiracDelta(q - right.lo)
+        short(at(right.miss - right.hit - left.miss + left.hit, right.lo)) * sp.DiracDelta(q - right.lo)
         for left, right in pairwise(parts)
     )
     return sp.Piecewise(*cases[:-1], (cases[-1][0], True)) + sp.Add(*masses)
