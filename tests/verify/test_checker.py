@@ -13,6 +13,7 @@ from theorems.catalogue import gibbs
 from theorems.catalogue.integration import evaluate
 from theorems.parser import read
 from theorems.plans import Integrate
+from theorems.vocabulary.distribution import likelihood
 from verify.checker import refute, replay
 
 x, y, t, a, n, p, q, i = sp.symbols("x y t a n p q i")
@@ -273,3 +274,28 @@ def test_sympys_assumptions_neither_narrow_a_binder_nor_escape_a_witness():
     claim = Claim(id="test", statement=even**2 < 5)
     assert refute(claim, {even: 4}).proved
     assert not refute(claim, {even: 3}).proved
+
+
+def test_a_positive_symbol_does_not_hide_a_pole():
+    u = sp.Symbol("u", positive=True)
+    step = Have(v.forall(v.smooth(1 / u, u, x), x))
+    assert not follows(v.forall(v.smooth(1 / t, t, x), x), step)
+    assert follows(x > 0, Have(Eq(v.derivative(log(u), u, x), 1 / x)), given=[x > 0])
+
+
+def test_a_witness_cannot_erase_what_a_finite_term_required():
+    assert not refute(Claim(id="test", statement=x > 0, given=[v.finite(a * log(x))]), {a: 0, x: -1}).proved
+    assert not refute(Claim(id="test", statement=v.finite(a * log(x)) >> (x > 0)), {a: 0, x: -1}).proved
+
+
+def test_a_lemma_on_any_law_is_not_used_on_a_mass_times_a_density():
+    law, mixed = v.AnyLaw(sp.Symbol("D"), n), v.Independent([v.Poisson(1), v.Normal(0, 1)])
+    lemma = Claim(id="lemma", statement=Eq(v.mass(law, y), 0) >> Eq(likelihood(law, y), v.pdf(law, y)))
+    fact = v.expected(likelihood(mixed, y), y, mixed) <= 0
+    assert replay(lemma).proved
+    assert not follows(fact, Pointwise(fact, Cite(lemma, D=mixed), variable=y))
+
+
+def test_the_error_function_keeps_order_whichever_way_sympy_writes_it():
+    assert proves("erf(-x) < erf(y)", given=["x + y > 0"])
+    assert not proves("erf(-x) < erf(y)", given=["x < y"])

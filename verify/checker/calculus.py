@@ -26,6 +26,9 @@ def near(context: "Context", body: sp.Expr, x: sp.Symbol, point: sp.Expr) -> sp.
     if x not in body.free_symbols or body == x:
         context.require(finite(point if body == x else body))
         return body
+    if len(x.assumptions0) > 1:  # sympy would take a positive x to keep clear of 0
+        plain = sp.Dummy(x.name)
+        return substitute(near(context, substitute(body, {x: plain}), plain, point), {plain: x})
     if normal.branches(body):
         for value, condition in normal.branches(body):
             if _holds_near(context, condition, x, point):

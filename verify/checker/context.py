@@ -193,6 +193,8 @@ class Context:
         if is_flag(goal):  # only short facts can bear on it, but they may form a long chain
             short = [fact for fact in self.facts if len(fact.text) < 4 * _SHORT]
             return goal.names <= _names(self.facts) and contradictory(sorted([~goal, *short]), GLANCE + 1)
+        if len(goal.text) >= _SHORT and contradictory(sorted([~goal, *self.facts]), GLANCE, linear=True):
+            return True  # a long goal often just restates long facts, which are otherwise tried last
         return any(contradictory(chosen, effort) for chosen in self._widening(goal, thorough=effort > GLANCE))
 
     def _widening(self, goal: Formula, thorough: bool) -> Iterator[list[Formula]]:

@@ -79,18 +79,18 @@ def positivity(name: str) -> Formula:
     return Formula(f"(> {name} 0.0)", frozenset([name]))
 
 
-def contradictory(formulas: list[Formula], effort: int) -> bool:
+def contradictory(formulas: list[Formula], effort: int, *, linear: bool = False) -> bool:
     """Whether z3 shows, within a count of its own steps, that the formulas cannot all hold."""
     names = sorted(frozenset().union(*(formula.names for formula in formulas)))
     declared = (f"(declare-const {name} {'Real' if name[0] == 'a' else 'Bool'})" for name in names)
     script = "".join([*declared, *(f"(assert {formula.text})" for formula in formulas)])
-    return _unsatisfiable(script, effort)
+    return _unsatisfiable(script, effort, linear)
 
 
 @lru_cache(maxsize=2**12)
-def _unsatisfiable(script: str, effort: int) -> bool:
+def _unsatisfiable(script: str, effort: int, linear: bool) -> bool:
     # nlsat is complete but can drown in many variables, where linearising often succeeds at once.
-    plans = [(z3.Tactic("qfnra-nlsat").solver, effort)]
+    plans = [(z3.SimpleSolver if linear else z3.Tactic("qfnra-nlsat").solver, effort)]
     if effort > GLANCE:
         plans = [(z3.SimpleSolver, GLANCE), *plans, (z3.SimpleSolver, effort // 4)]
     for make, steps in plans:

@@ -17,7 +17,7 @@ from theorems.vocabulary.built import FromFormula
 from theorems.vocabulary.core import Aggregate, size
 from theorems.vocabulary.kinds import Kind
 from theorems.vocabulary.logic import Quantifier, every, finite, forall
-from theorems.vocabulary.node import Law, exact, substitute
+from theorems.vocabulary.node import Law, exact, substitute, unfold
 from verify.checker import integration, logic
 from verify.checker.citing import as_printed, check_values, instance, name_of
 from verify.checker.context import Context
@@ -100,9 +100,13 @@ class _Run:
             raise Unproved(f"the witness gives no value to {', '.join(missing)}")
         context = self.run(Context(World(), frozenset()), steps, values)
         check_values(context, claim, values)
-        for hypothesis in claim.hypotheses:
-            context.require(context.prepare(substitute(as_printed(hypothesis), values)))
-        context.require(sp.Not(context.prepare(substitute(as_printed(claim.statement), values))))
+        *hypotheses, statement = (
+            context.prepare(substitute(logic.spelled_out(unfold(part)) if part.has(finite) else part, values))
+            for part in as_printed(sp.Tuple(*claim.hypotheses, claim.statement))
+        )
+        for hypothesis in hypotheses:
+            context.require(hypothesis)
+        context.require(sp.Not(statement))
 
     def run(self, context: Context, steps: Sequence[Step], names: Names, goal: Boolean = sp.true) -> Context:
         """Replay the steps and then reach the goal. `names` says what the steps' symbols stand for."""
