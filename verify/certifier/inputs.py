@@ -24,6 +24,7 @@ _STYLES = (
     Style(0.2, "whole"),
 )
 _STANDARD = (0, 1, 2, 3, 5, 6, 8, 10, 20, 30, 40, 100, 800, 1e4, 1e6)
+_COUNTS = (20, 30, 150, 160, 1000)  # around where factorials and powers leave int64 and float64
 _MISSES = 300  # draws in a row that bring nothing new
 
 
@@ -84,8 +85,11 @@ def _grid(space: Space, hints: Sequence[float]) -> Iterator[Case | None]:
     others = [{v.place: choose} for v in _scalars(space) for choose in _landmarks(v, rng, hints)]
     others += [*_special_tails(space, rng), *_lengths(space, rng, hints)]
     rng.shuffle(others)
-    for style in (ROUND, Style(0, "integers"), ROUND, Style(0.3, "round")):
-        yield from (space.draw(rng, style, chosen) for chosen in edges + others)
+    if any(frame.units.whole for v in _scalars(space) for frame in v.frames):
+        edges += [{v.place: partial(_constant, n)} for v in _scalars(space) if not v.frames for n in _COUNTS]
+    for styles in [ROUND, Style(0, "integers")], [ROUND, Style(0.3, "round")]:
+        for choices, style in product((edges, others), styles):
+            yield from (space.draw(rng, style, chosen) for chosen in choices)
 
 
 def _special_tails(space: Space, rng: Random) -> Iterator[dict[int, Choice]]:

@@ -84,7 +84,12 @@ class Survey:
             bad, good = wrong & inside, right & inside
             if bad.sum() >= _PURE * (bad.sum() + good.sum()):
                 break
-            options = [_best_interval(column[bad], column[good]) for column in self._table]
+            options = [
+                _best_interval(
+                    column[bad], column[good], is_nearness=name.endswith(" - 1|") and name[0] == "|"
+                )
+                for (name, _), column in zip(self.features, self._table, strict=True)
+            ]
             # A plainer feature wins unless another is clearly better.
             at = int(np.argmax([gain * 0.998**at for at, (gain, _, _) in enumerate(options)]))
             gain, lo, hi = options[at]
@@ -98,7 +103,7 @@ class Survey:
         return Region(tuple(clauses.values()), inside)
 
 
-def _best_interval(bad: np.ndarray, good: np.ndarray) -> tuple[float, float, float]:
+def _best_interval(bad: np.ndarray, good: np.ndarray, is_nearness: bool) -> tuple[float, float, float]:
     """The interval of one feature with the greatest information gain (as in Quinlan's FOIL), and its ends."""
     before = len(bad) / (len(bad) + len(good))
     bad, good = np.sort(bad[~np.isnan(bad)]), np.sort(good[~np.isnan(good)])
@@ -116,6 +121,8 @@ def _best_interval(bad: np.ndarray, good: np.ndarray) -> tuple[float, float, flo
     band = (los > -np.inf) & (his < np.inf) & (los < his)
     gains = np.where(band, gains * 0.9 * (hits - 2).clip(0) / np.maximum(hits, 1), gains)
     gains = np.where((los == his) & (hits < 3), 0, gains)
+    if is_nearness:  # to be far from a special value explains nothing
+        gains = np.where(his < 0.1, gains, 0)
     row, column = np.unravel_index(np.argmax(gains), gains.shape)
     lo, hi = float(los[row, 0]), float(his[0, column])
     held = bad[(lo <= bad) & (bad <= hi)]
