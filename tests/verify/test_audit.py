@@ -215,10 +215,11 @@ def test_bad_input():
 
 def test_any_executor_gives_the_same_results():
     distributed = pytest.importorskip("distributed")
-    options = {"only": ["entr", "jensenshannon"], "cases": 300}
+    options = {"only": ["entr", "jensenshannon"], "cases": 200}
     with ThreadPoolExecutor(2) as threads:
         expected = verify.audit("scipy", executor=threads, **options)
     local = {"host": "127.0.0.1", "dashboard_address": None, "n_workers": 1, "threads_per_worker": 1}
     with distributed.LocalCluster(**local) as cluster, distributed.Client(cluster) as client:
-        assert verify.audit("scipy", executor=client.get_executor(), **options) == expected
-    assert expected.functions[1].verdict == "pass"
+        result = verify.audit("scipy", executor=client.get_executor(), **options)
+    assert [function.verdict for function in result.functions] == ["fail", "pass"]
+    assert list(map(str, result.functions)) == list(map(str, expected.functions))

@@ -1,5 +1,6 @@
 """The cases to try: a fixed grid, dense lines through the bulk, and seeded draws."""
 
+import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import count, cycle, islice, pairwise, product
@@ -25,6 +26,7 @@ _STYLES = (
 )
 _STANDARD = (0, 1, 2, 3, 5, 6, 8, 10, 20, 30, 40, 100, 800, 1e4, 1e6)
 _COUNTS = (20, 30, 150, 160, 1000)  # around where factorials and powers leave int64 and float64
+_drawing = threading.Lock()
 _MISSES = 300  # draws in a row that bring nothing new
 
 
@@ -171,6 +173,6 @@ def _hypothesis(space: Space, number: int) -> Iterator[Case | None]:
         cases.append(space.draw(rng, style))
 
     # Hypothesis would mix in the constants of whatever modules are loaded, and cache them on disk.
-    with patch.object(providers, "_get_local_constants", providers.Constants):
+    with _drawing, patch.object(providers, "_get_local_constants", providers.Constants):
         collect()
     yield from cases
