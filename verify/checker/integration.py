@@ -114,9 +114,7 @@ def _with_values(expr: Expr, values: dict[Expr, Expr]) -> Expr:
 
 def _unevaluated(expr: Expr, args: list[Expr]) -> Expr:
     """sympy would absorb a term that has no value into an infinity."""
-    infinite = isinstance(expr, sp.Add | sp.Mul | sp.Pow | sp.Function) and any(
-        arg.has(oo, -oo) for arg in args
-    )
+    infinite = isinstance(expr, sp.Add | sp.Mul | sp.Pow | sp.Function) and sp.Tuple(*args).has(oo, -oo)
     return expr.func(*args, evaluate=False) if infinite else rebuild(expr, args)
 
 

@@ -150,6 +150,9 @@ def rewrite(context: "Context", term: sp.Expr) -> sp.Expr | None:
     ]:
         if (other := towards(term, relative)) is not None and context.proves(_exists(relative)):
             return other
+    if isinstance(term, beta_i | gamma_p) and term.free_symbols:  # strictly rising, at fixed orders
+        point = Point((context.normal(term.args[-1]),), Ratio.of(context.world.atom(term)[0]))
+        context.world.plot((term.func, *term.args[:-1]), ">", point, context.facts)
     return None
 
 
