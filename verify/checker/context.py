@@ -238,7 +238,7 @@ def _names(formulas: Iterable[Formula]) -> frozenset[str]:
     return frozenset().union(*(formula.names for formula in formulas))
 
 
-def _between(x: sp.Expr, lo: sp.Expr, hi: sp.Expr, closed: bool) -> list[Boolean]:
+def _between(x: sp.Expr, lo: sp.Expr, hi: sp.Expr, *, closed: bool) -> list[Boolean]:
     less = sp.Le if closed else sp.Lt
     return [less(a, b, evaluate=False) for a, b in ((lo, x), (x, hi)) if a != -sp.oo and b != sp.oo]
 

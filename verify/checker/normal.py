@@ -143,5 +143,3 @@ def _plot(context: "Context", term: sp.Expr, shape: str, arguments: list[Ratio],
     """Remember a point on a function's graph, so that it can be compared with the others."""
     head = (term.func, *(arg for arg in term.args if arg not in parameters(term)))
     context.world.plot(head, shape, Point(tuple(arguments), value), context.facts)
-    if isinstance(term, sp.erf | sp.atan):  # odd functions, whose argument sympy may have negated
-        context.world.plot(head, shape, Point((-arguments[0],), -value), context.facts)
