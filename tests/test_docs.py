@@ -1,7 +1,7 @@
 """The manual's examples run and print what they show, and its generated parts are current.
 
-A page's examples run in order, in a folder that holds a copy of examples/. In shown output, `...` stands for any
-text. A block whose first line is a comment like `# my_claims.py` is saved under that name.
+A page's examples run in order, in a folder that holds a copy of examples/. In shown output, `...` stands
+for any text. A block whose first line is a comment like `# my_claims.py` is saved under that name.
 """
 
 import doctest

@@ -12,7 +12,9 @@ from markupsafe import Markup
 
 from theorems import catalogue
 from theorems.claim import Claim, Verdict
-from theorems.vocabulary.latex import NOTATION, Latex, name_in_latex
+from theorems.vocabulary.abstract import Arbitrary
+from theorems.vocabulary.core import Aggregate, derivative, entry, limit, weigh
+from theorems.vocabulary.latex import Latex, name_in_latex
 from theorems.vocabulary.node import Node, Predicate
 from verify.checker.citing import name_of
 from verify.checks import CheckResult, ClaimResult
@@ -22,6 +24,8 @@ from verify.report import files
 from verify.report.counterexamples import pictures
 from verify.report.markup import math, rendered
 from verify.report.papers import paper
+
+_FAMILIAR = (Predicate, Aggregate, Arbitrary, derivative, entry, limit, weigh)
 
 
 class Group(NamedTuple):
@@ -104,13 +108,13 @@ def _cited(account: Account) -> list[Account]:
 
 
 def _legend(account: Account) -> list[tuple[Markup, type[Node], str]]:
-    """Each word on the page that has a sign of its own, with what it means."""
+    """Each word on the page that is not common notation, with what it means."""
     formulas = sp.Tuple(*(formula for part in (account, *account.lemmas) for formula in part.formulas()))
-    words = {type(node) for node in formulas.atoms(Node) if not isinstance(node, Predicate)}
+    words = {type(node) for node in formulas.atoms(Node)}
     return [
         (math(sp.Basic.__new__(word, *map(sp.Symbol, word.signature))), word, inspect.getdoc(word) or "")
         for word in sorted(words, key=lambda word: word.__name__)
-        if word.__name__ in NOTATION and word.__name__ != "entry"
+        if not issubclass(word, _FAMILIAR)
     ]
 
 

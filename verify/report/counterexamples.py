@@ -116,7 +116,7 @@ def _entropy_by_width(axes: Any, claim: Claim, witness: Witness) -> str | None:
     if not math.isclose(*variances, rel_tol=1e-5) or not np.isfinite(widths).all():
         return None
     # The maximiser on an interval has the density exp(tilt x**2), here on [-1, 1] and then scaled.
-    x, tilt = np.linspace(-1, 1, 2001), np.linspace(2.5, -12, 120)[:, None]
+    x, tilt = np.linspace(-1, 1, 2001), np.linspace(1, -7, 120)[:, None]
     density = np.exp(tilt * x**2) / np.trapezoid(np.exp(tilt * x**2), x)[:, None]
     scale = np.sqrt(variances[0] / np.trapezoid(x**2 * density, x))
     axes.plot(

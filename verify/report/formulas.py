@@ -15,7 +15,7 @@ from math_core import LatexError, LatexToMathML
 SHORT, WIDE = 20, 44  # in characters: a piece that is never cut, and a bracket that may be
 
 _TOKEN = re.compile(
-    r"\\(?:left|right)(?:\\[{}]|[^a-z\\])|\\(?:begin|end|text)\{[^{}]*\}|\\[a-zA-Z]+|\\.|.", re.S
+    r"\\(?:left|right)(?:\\[a-zA-Z]+|\\.|[^a-z])|\\(?:begin|end|text)\{[^{}]*\}|\\[a-zA-Z]+|\\.|.", re.S
 )
 _OPENS, _CLOSES = re.compile(r"\{|\\left[^a-z]|\\begin"), re.compile(r"\}|\\right[^a-z]|\\end")
 _TALL = re.compile(r"\\(?:frac|sum|int|lim|begin|sqrt|binom|prod)")
@@ -29,6 +29,7 @@ _BREAKS = [
         r"[,;]",
     )
 ]
+_BREAKABLE = (r"\left(", r"\left[")
 _CONVERTER = LatexToMathML(fancy_error=False)
 
 
@@ -70,7 +71,7 @@ def _pieces(items: Items, before: str, after: str) -> str:
                 )
                 return f'<span class="piece">{"<wbr>".join(inner)}</span>'
         for at, item in enumerate(items):
-            if isinstance(item, _Group) and item.opening[-1] in "([" and _width(item.items) > WIDE:
+            if isinstance(item, _Group) and item.opening in _BREAKABLE and _width(item.items) > WIDE:
                 size = r"\bigg" if _TALL.search(_latex(item.items)) else r"\big"
                 before += f"{_latex(items[:at])} {size}l{item.opening[-1]}"
                 return _pieces(
