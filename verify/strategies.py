@@ -76,12 +76,12 @@ def instances(
     return rolled(Recipe(source).draw, smooth=30 * smooth)
 
 
-def rolled(build: Callable[[Dice], T | None], *, smooth: int = 0) -> st.SearchStrategy[T]:
+def rolled(build: Callable[[Dice], T | None], **settings: Any) -> st.SearchStrategy[T]:
     """What `build` makes when Hypothesis rolls the dice. None is rejected."""
 
     @st.composite
     def strategy(draw: st.DrawFn) -> T:
-        built = build(Dice(lambda sides: draw(_die(sides)), smooth=smooth))
+        built = build(Dice(lambda sides: draw(_die(sides)), **settings))
         return reject() if built is None else built
 
     return strategy()

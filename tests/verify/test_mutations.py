@@ -26,13 +26,7 @@ from verify.instances import Dice, Recipe
 OPTIONS = Options(seconds=300, shrink=False)
 TRUE = [claim for claim in paper_claims().values() if claim.expected != "refuted"]
 REFUTED = [claim for claim in paper_claims().values() if claim.expected == "refuted"]
-SAMPLE = [
-    "kullback/eq-8",
-    "kullback/theorem-3",
-    "predictability/smoothing-identity",
-    "properization/theorem-1.1",
-    "properization/eq-1.5",
-]
+SAMPLE = ["kullback/eq-8", "kullback/theorem-3", "properization/theorem-1.1", "predictability/gap-uniform"]
 
 
 def sign(part):

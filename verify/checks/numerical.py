@@ -20,6 +20,7 @@ from hypothesis.configuration import set_hypothesis_home_dir, storage_directory
 from numeric.precise import Arb, Judgement, Mpmath, Truth, judge
 from theorems.claim import Claim
 from theorems.vocabulary import integral
+from theorems.vocabulary.kinds import Kind
 from theorems.vocabulary.node import Law
 from verify.checks.results import Evidence, Options, Witness
 from verify.checks.witnesses import certify_witness, failures, is_of_its_kinds, recorded_witness
@@ -39,13 +40,18 @@ class Effort:
     steps_each: int  # for an instance with a law or an integral; finite sums may take them all
     smooth: int  # percent of the laws
     longest: int = MAX_LENGTH  # pmv
+    modest: bool = False
+
+    @property
+    def dice(self) -> dict[str, Any]:
+        return {"smooth": self.smooth, "longest": self.longest, "modest": self.modest}
 
 
 PRECISE = Effort(30, 80_000, 20_000, smooth=0, longest=12)
 FUZZ = Effort(100, 150_000, 15_000, smooth=4)
 THOROUGH_PRECISE = Effort(150, 4_000_000, 1_000_000, smooth=15)
 THOROUGH_FUZZ = Effort(1000, 4_000_000, 200_000, smooth=20)
-FEWEST = (3, 3, 1, 1)  # each further round, of more effort, is run only to reach this many instances
+FEWEST = (3, 1, 1)  # each further round, of more effort, is run only to reach this many instances
 
 
 def precise(claim: Claim, options: Options) -> Evidence:
@@ -53,7 +59,7 @@ def precise(claim: Claim, options: Options) -> Evidence:
 
     def search(trial: _Trial) -> None:
         for _ in range(4 * trial.effort.instances + 100 if claim.domain.kinds else 1):
-            dice = Dice(roll, smooth=trial.effort.smooth, longest=trial.effort.longest)
+            dice = Dice(roll, **trial.effort.dice)
             if trial.attempt(trial.recipe.draw(dice)) is False:
                 return
 
@@ -77,7 +83,7 @@ def fuzz(claim: Claim, options: Options) -> Evidence:
             verbosity=hypothesis.Verbosity.quiet,
             report_multiple_bugs=False,
         )
-        @hypothesis.given(rolled(lambda dice: [trial.recipe.draw(dice)], smooth=trial.effort.smooth))
+        @hypothesis.given(rolled(lambda dice: [trial.recipe.draw(dice)], **trial.effort.dice))
         def never_fails(drawn: list[Values | None]) -> None:
             if trial.attempt(*drawn) is False:
                 raise _Found
@@ -144,24 +150,32 @@ class _Trial:
         return self.claim.statement.has(Law, integral)
 
     def run(self, search: Callable[["_Trial"], None]) -> Evidence:
+        def spend(effort: Effort) -> None:
+            self.effort, self.steps = effort, 0
+            self.recipe = Recipe(self.claim, steps_per_check=effort.steps_each)
+            if not self.failure:
+                with suppress(_Enough):
+                    search(self)
+
         self._try_recorded_witness()
-        for done, least in enumerate(FEWEST):
-            wanted = min(least, self.effort.instances) if self.claim.domain.kinds else 1
+        full = self.effort
+        if Kind.LAW in self.claim.domain.kinds.values():  # many quick instances, before a few long ones
+            spend(replace(full, instances=full.instances // 2, steps=full.steps // 3, smooth=0, modest=True))
+            full = replace(full, steps=2 * full.steps // 3)
+        spend(full)
+        for least in FEWEST:
+            wanted = min(least, full.instances) if self.claim.domain.kinds else 1
             if self.failure or self.void or self.held >= wanted:
                 break
-            if done:
-                self._try_harder(wanted)
-            self.recipe, self.steps = Recipe(self.claim, steps_per_check=self.effort.steps_each), 0
-            with suppress(_Enough):
-                search(self)
+            spend(self._harder(wanted))
         return self.evidence()
 
-    def _try_harder(self, instances: int) -> None:
+    def _harder(self, instances: int) -> Effort:
         """Each instance gets more steps. If no step law has met the hypotheses, smooth ones are tried."""
         effort = self.effort
         smooth = effort.smooth if self.held or self.inconclusive else 70
-        self.effort = Effort(instances, 4 * effort.steps, 6 * effort.steps_each, smooth, effort.longest)
         self.seen = {key: held for key, held in self.seen.items() if held}
+        return Effort(instances, 4 * effort.steps, 6 * effort.steps_each, smooth, effort.longest)
 
     def attempt(self, values: Values | None) -> bool | None:
         """Whether the statement holds at one more instance. None if there is none, or it cannot be told."""

@@ -20,9 +20,14 @@ class Dice:
     from the origin or very narrow. `marks` are its points so far, which later draws may hit exactly.
     """
 
-    def __init__(self, roll: Callable[[int], int], *, smooth: int = 0, longest: int = MAX_LENGTH) -> None:
-        """`smooth` is the percentage of laws that are not made of steps, and `longest` bounds a pmv."""
-        self.roll, self.smooth, self.longest = roll, smooth, longest
+    def __init__(
+        self, roll: Callable[[int], int], *, smooth: int = 0, longest: int = MAX_LENGTH, modest: bool = False
+    ) -> None:
+        """`smooth` is the percentage of laws that are not made of steps, and `longest` bounds a pmv.
+
+        `modest` laws are on the line and have few steps, so that they are quick to integrate.
+        """
+        self.roll, self.smooth, self.longest, self.modest = roll, smooth, longest, modest
         self.marks: list[Expr] = []
         self._stage: tuple[Expr, Expr] | None = None
 
@@ -99,9 +104,13 @@ class Dice:
             return None
         lo, hi = runs[0][0], runs[-1][1]
         if small:
-            step = self.pick([0, 0, 1, 0, 1, 0, 0, 2])
+            step = self.pick([0, 1, 1, 0, 1, 0, 1, 2])
         else:
-            step = self.pick([self.roll(MAX_LENGTH), 10**3, 10**6]) if self.chance(8) else self.roll(5)
+            step = (
+                self.pick([self.roll(MAX_LENGTH), 10**3, 10**6])
+                if self.chance(8 * (not self.modest))
+                else self.roll(5)
+            )
         if lo != -oo:
             value = lo + step if hi == oo else lo + step % (hi - lo + 1)
         else:

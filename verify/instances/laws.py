@@ -20,7 +20,7 @@ def law(
     others = [None] * dimension if like is None else marginals(like)
     if like is not None and not any(windows or ()) and dice.chance(12):
         return like
-    most = {1: 4, 2: 2}.get(dimension, 1)
+    most = (2 if dice.modest else 4) if dimension == 1 else 1 + (dimension == 2 and dice.chance(40))
     return v.Independent(
         [
             _marginal(dice, atoms, most, other, window, smooth=dimension == 1)
@@ -50,6 +50,8 @@ def _mixture(parts: list[Law], weights: list[Expr]) -> Law:
 def _marginal(dice: Dice, atoms: bool, most: int, like: Law, window: Window, *, smooth: bool) -> Law:
     if smooth and window is None and dice.chance(dice.smooth):
         return _smooth(dice)
+    if window is None and isinstance(like, v.Mixture | v.Ensemble | v.Uniform) and dice.chance(35):
+        return _reweighed(dice, like)
     if like is not None and window is None and dice.chance(45):  # so that it covers the other
         share = dice.tiny() if dice.chance(30) else dice.share()
         return mixed(like, _steps(dice, _points(dice, 2, None), atoms and like.has_atoms), share)
@@ -61,6 +63,13 @@ def _marginal(dice: Dice, atoms: bool, most: int, like: Law, window: Window, *, 
     if dice.chance(12):
         return mixed(_steps(dice, points[:2], atoms=False), v.Point(dice.pick(points)), dice.share())
     return v.Point(points[0]) if dice.chance(8) else _steps(dice, points, atoms=True)
+
+
+def _reweighed(dice: Dice, law: Law) -> Law:
+    """Another law with the same support, so that divergences are finite both ways."""
+    if isinstance(law, v.Uniform):
+        return _steps(dice, [law.a, law.a + (law.b - law.a) * dice.share(), law.b], atoms=False)
+    return law.func(law.args[0], dice.weights(len(law.args[0])))
 
 
 def _points(dice: Dice, count: int, window: Window) -> list[Expr]:

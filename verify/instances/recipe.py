@@ -109,12 +109,15 @@ class _Draft:
             for equation in (c for c in conditions if isinstance(c, sp.Eq)):
                 draw = partial(self._balanced, variable, equation, draw)
         refused: list[Any] = []
+        patience = self.recipe.steps + self.recipe.steps_per_check // 3
         while len(refused) < tries and len(set(refused)) + 2 > len(refused):  # dice may be stuck on 0
             value = draw()
             self.recipe.steps += DRAW_STEPS * (10 if isinstance(value, Law | sp.Lambda) else 1)
             if value is not None and value not in refused and self.meets(conditions, {variable: value}):
                 self.values[variable] = value
                 return True
+            if self.recipe.steps > patience:
+                break
             refused.append(value)
         return False
 
@@ -128,8 +131,8 @@ class _Draft:
         match kind:
             case Kind.INTEGER:
                 pieces = feasible(conditions, variable, self.values)
-                if variable in recipe.counts and dice.chance(dice.smooth):  # smooth laws are on the line
-                    return lambda: sp.S.One
+                if variable in recipe.counts and (dice.modest or dice.chance(dice.smooth)):  # on the line
+                    return lambda: sp.S.One if any(piece.holds(sp.S.One) for piece in pieces) else None
                 return partial(dice.integer_in, pieces, small=variable in recipe.counts)
             case Kind.REAL:
                 return self._real(variable, conditions)
