@@ -106,6 +106,11 @@ def test_a_single_point_of_failure(statement, value):
     assert find_witness(goal_of(statement), seconds=AMPLE) == {sp.Symbol("x"): value}
 
 
+def test_an_equation_between_sums_is_met_exactly():
+    p, q = find_witness(goal_of("p == q", ["entropy(p) == entropy(q)"]), seconds=AMPLE).values()
+    assert p != q and sorted(p) == sorted(q)
+
+
 def test_a_narrow_dip_is_found_by_newtons_method():
     (x,) = find_witness(
         goal_of("x*exp(x) + x**2 - x/2 >= LEAST + 1e-60".replace("LEAST", least())), seconds=AMPLE

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property, partial
 from itertools import chain, islice
 from random import Random
@@ -16,8 +17,9 @@ from theorems.search.proof.algebra import landmarks, zeros
 from theorems.search.proof.goal import Goal
 from theorems.search.proof.logic import solutions
 from theorems.vocabulary.built import FromFormula
+from theorems.vocabulary.core import Aggregate
 from theorems.vocabulary.kinds import Kind
-from theorems.vocabulary.node import substitute
+from theorems.vocabulary.node import substitute, unfold
 from verify.checker import refute
 from verify.prover.descent import descend, polished
 from verify.prover.draws import LONG, Draws, relations
@@ -27,6 +29,8 @@ from verify.prover.rounding import height, roundings, simplest
 
 Witness = dict[sp.Symbol, sp.Basic]
 
+DENIAL = "denial"  # names a goal whose points are no support for the statement
+MOST_PARTS = 6
 MOST_TIES = 3  # points of equality handed to the checker
 TIE_BITS = 12  # in each number of such a point, as the checker works out every power exactly
 
@@ -45,10 +49,8 @@ class Hunt:
         """Hunts that cover the goal. No draw meets an equation, so each is solved for a variable."""
         if goal.variables(Kind.LAW, Kind.BODY):
             return []
-        part = goal
-        while isinstance(part.statement, sp.Implies):
-            part = part.but(part.statement.args[1], [*part.given, part.statement.args[0]])
-        return list(islice(Hunt(goal, seed, part, {})._solved(), 4))
+        hunts = (hunt for part in _parts(goal) for hunt in Hunt(part, seed, part, {})._solved())
+        return list(islice(hunts, MOST_PARTS))
 
     @cached_property
     def draws(self) -> Draws:
@@ -185,6 +187,22 @@ class Hunt:
         near = point | {x: self.land.at(values[x], point) for x in self.fixed}
         whole = Hunt(self.posed, self.seed, self.posed, {})
         return whole._judged(near) if None not in near.values() and whole.land.fails(near) else None
+
+
+def _parts(goal: Goal) -> Iterator[Goal]:
+    """Goals with each premise among the hypotheses. This one fails just where one of them does."""
+    match goal.statement:
+        case sp.Implies(args=(premise, conclusion)):
+            yield from _parts(goal.but(conclusion).assuming(premise))
+        case sp.Equivalent(args=(first, second)):
+            yield from _parts(goal.but(sp.Implies(first, second)))
+            yield from _parts(goal.but(sp.Implies(second, first)))
+        case _:
+            yield goal
+            # Balls cannot confirm an equation between sums. As the statement's denial, it is a tie.
+            for equation in (h for h in goal.given if isinstance(h, sp.Eq) and unfold(h).has(Aggregate)):
+                others = [h for h in goal.given if h != equation]
+                yield replace(goal.but(~equation, [*others, ~goal.statement]), id=DENIAL)
 
 
 def _is_a_law(law: FromFormula) -> bool:

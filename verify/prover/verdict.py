@@ -16,7 +16,7 @@ from theorems.search.proof.goal import Goal
 from theorems.search.proof.search import DEAD_END
 from theorems.vocabulary.kinds import Kind
 from verify.checker import replay
-from verify.prover.hunt import Hunt, Witness
+from verify.prover.hunt import DENIAL, Hunt, Witness
 from verify.prover.judge import searches
 from verify.prover.posing import posed
 from verify.prover.wording import assumptions, cautions, lines
@@ -71,6 +71,7 @@ def prove(
     goal = Goal.within(problem, problem.expr)
     hunts = clock.spend(1 / 4, lambda: Hunt.over(goal, seed)) or []
     found = clock.first(_turns(goal, hunts))
+    hunts = [hunt for hunt in hunts if hunt.posed.id != DENIAL]
     held, unknown = sum(hunt.held for hunt in hunts), sum(hunt.unknown for hunt in hunts)
     variables, notes = goal.domain.kinds, tuple(cautions(problem))
     if hunts and problem.given and not isinstance(found, dict) and not any(hunt.seen for hunt in hunts):
@@ -80,7 +81,9 @@ def prove(
         return replace(decision, verdict="proved", cited=replay(found).cited, proof=found)
     if found is not None:
         return replace(
-            decision, verdict="refuted", witness=Values({originals.get(x, x): found[x] for x in variables})
+            decision,
+            verdict="refuted",
+            witness=Values({originals.get(x, x): found[x] for x in variables if x in found}),
         )
     supported = held > unknown and (held >= ENOUGH_POINTS or not any(hunt.land.variables for hunt in hunts))
     notes += (f"It held at {held} point{'s' * (held != 1)}, and could not be evaluated at {unknown}.",)

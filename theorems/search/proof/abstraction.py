@@ -11,7 +11,7 @@ from theorems.domain import definedness, gather
 from theorems.search.proof.algebra import is_elementary
 from theorems.search.proof.goal import Goal, signed
 from theorems.search.proof.search import Search, Steps
-from theorems.vocabulary.core import entry, size, summed, weigh
+from theorems.vocabulary.core import Binder, entry, size, summed, weigh
 from theorems.vocabulary.kinds import Kind
 from theorems.vocabulary.node import Term, rebuild, substitute, unfold
 
@@ -68,6 +68,8 @@ def primitive(goal: Goal, expr: sp.Basic) -> sp.Basic:
 def outermost(expr: sp.Basic, types: tuple[type, ...]) -> list[sp.Expr]:
     if isinstance(expr, types) and not isinstance(expr, weigh):
         return [expr]
+    if isinstance(expr, Binder):
+        return []
     return list(dict.fromkeys(found for arg in sp.ordered(expr.args) for found in outermost(arg, types)))
 
 

@@ -41,7 +41,7 @@ class Mask:
             return expr.func(*map(self.on, expr.args))
         if isinstance(expr, sp.exp):
             parts = (term.as_coeff_Mul() for term in sp.Add.make_args(expr.exp))
-            return sp.Mul(*(self._power(sp.exp(rest), multiple) for multiple, rest in parts))
+            return sp.Mul(*(self._power(sp.E, multiple, rest) for multiple, rest in parts))
         if expr.is_Pow and expr.exp.is_Integer and _is_small(expr.exp):
             return self.on(expr.base) ** expr.exp
         return self._power(*expr.args) if expr.is_Pow else self._name(expr)
@@ -49,10 +49,10 @@ class Mask:
     def off(self, expr: sp.Expr) -> sp.Expr:
         return expr.xreplace({name: part for part, name in self.names.items()})
 
-    def _power(self, base: sp.Expr, power: sp.Expr) -> sp.Expr:
-        if not _is_small(power):
-            return self._name(base**power)
-        return self._name(base ** sp.Rational(1, power.q)) ** power.p
+    def _power(self, base: sp.Expr, multiple: sp.Expr, unit: sp.Expr = sp.S.One) -> sp.Expr:
+        if not _is_small(multiple):
+            return self._name(base ** (multiple * unit))
+        return self._name(base ** (unit / multiple.q)) ** multiple.p
 
     def _name(self, part: sp.Expr) -> sp.Symbol:
         return self.names.setdefault(part, sp.Symbol(f"#{len(self.names)}"))

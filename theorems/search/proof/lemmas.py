@@ -53,13 +53,12 @@ def catalogue(goal: Goal, search: Search) -> Iterator[Steps]:
 
 
 def _formulas(term: sp.Expr, goal: Goal, search: Search) -> Iterator[tuple[sp.Expr, Cite]]:
-    """A derived formula, which is made for the hypotheses at hand, and then the stored one."""
+    """The stored formula, which is the neater, and then one that is derived for the hypotheses at hand."""
+    for fact, step in _uses(stored.claims if (stored := look_up(term)) else (), [term]):
+        if isinstance(fact, sp.Eq) and fact.lhs == term and search.accepted(goal.but(fact), [step]):
+            yield fact.rhs, step
     if claim := search.judge.closed_form(goal, term):
         yield claim.statement.args[1], Cite(_with_finiteness(claim))
-    if stored := look_up(term):
-        for fact, step in _uses(stored.claims, [term]):
-            if search.accepted(goal.but(fact), [step]):
-                yield fact.args[1], step
 
 
 @lru_cache(maxsize=256)

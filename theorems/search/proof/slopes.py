@@ -219,6 +219,6 @@ def _anchors(goal: Goal, search: Search) -> list[tuple[sp.Symbol, sp.Expr]]:
     def rank(pair: tuple[sp.Symbol, sp.Expr]) -> tuple[bool, bool, int]:
         value = substitute(gap, dict([pair])) if has_value(pair[1]) else sp.nan
         tight = has_value(value) and not search.judge.doubts(goal.but(sp.Eq(value, 0, evaluate=False)))
-        return not tight, not has_value(value), len(kernels(gap.diff(pair[0])))
+        return not tight, not has_value(value), len(kernels(factored(gap.diff(pair[0]))))
 
     return sorted(found, key=rank)
