@@ -133,6 +133,10 @@ def test_json_is_read_by_plain_sympify():
     assert all(sp.sympify(condition).subs(point) for condition in fields["conditions"])
 
 
+def test_sums_over_a_vector_are_read_by_plain_sympify():
+    assert sp.sympify(json.loads(run("derive", "entropy(p)", "--json").stdout)["closed_form"]).has(sp.Sum)
+
+
 def test_output_for_a_person():
     text = "crps(Exponential(r), y)"
     assert "an antiderivative is" in run("derive", text, "--steps").stdout

@@ -71,8 +71,10 @@ class _Portable(StrPrinter):
     def _print_Exp1(self, _: Expr) -> str:
         return "exp(1)"
 
-    def _print_Indexed(self, item: sp.Indexed) -> str:
-        return f"IndexedBase({str(item.base)!r})[{self._print(item.indices[0])}]"
+    def _print(self, expr: Any, **settings: Any) -> str:
+        if isinstance(expr, sp.Indexed):  # which would print itself as p[i]
+            return f"IndexedBase({str(expr.base)!r})[{self._print(expr.indices[0])}]"
+        return super()._print(expr, **settings)
 
 
 def portable(expr: Any) -> str | None:

@@ -85,11 +85,12 @@ class Derivation:
 
 
 def _steps(claim: Claim) -> Iterator[str]:
-    if not isinstance(claim.statement, sp.Eq) or not all(isinstance(step, Integrate) for step in claim.steps):
+    integrations = [step for step in claim.steps if isinstance(step, Integrate)]
+    if len(integrations) < len(claim.steps):
         yield f"{claim.title} ({claim.id})"
         return
     yield str(readable(claim.statement.lhs)) + (f" ({claim.id})" if claim.title else "")
-    for condition, plans in (case for step in claim.steps for case in step.cases):
+    for condition, plans in (case for step in integrations for case in step.cases):
         if condition is not sp.true and plans:
             yield f"  If {readable(condition)}:"
         for plan in plans:

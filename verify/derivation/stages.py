@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import Any
 
 import sympy as sp
 from sympy import Expr, oo
@@ -12,7 +13,7 @@ from theorems.catalogue.closed_forms import look_up
 from theorems.claim import Claim
 from theorems.deadline import OutOfTime, within
 from theorems.domain import conjuncts, domain_of
-from theorems.plans import Integrate, Plan, binds, totals_in
+from theorems.plans import Integrate, binds, totals_in
 from theorems.search.closed_form.assembly import Leaf, assembled, own_conditions
 from theorems.search.closed_form.branches import specialise
 from theorems.search.closed_form.generic import generic, near
@@ -41,7 +42,7 @@ def evaluated(expr: Expr, facts: Facts) -> Claim:
     """The claim that an expression, none of whose integrals is inside another, equals its closed form."""
     primitive, whole = unfold(expr), region_of(facts)
 
-    def in_case(region: Region) -> tuple[Expr, tuple[Plan | None, ...]]:
+    def in_case(region: Region) -> tuple[Expr, tuple[Any, ...]]:
         chosen = resolved(specialise(primitive, region.solved()), region)
         found = {total: definite(total, region) for total in totals_in(chosen)}
         value = resolved(substitute(chosen, {total: value for total, (value, _) in found.items()}), region)

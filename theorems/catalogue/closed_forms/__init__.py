@@ -85,7 +85,7 @@ class _Lookup:
         diverges = sp.Or(*((w > 0) & _divergence(score) for w, score in scores))
         if diverges is sp.true:
             return oo
-        terms = (v.weigh(w, value) if value.has(oo) else w * value for w, value in scores + distances)
+        terms = (v.weigh(w, value) if sp.S(value).has(oo) else w * value for w, value in scores + distances)
         return v.when(diverges, oo, sp.Add(*terms))
 
     def distance(self, first: Law, second: Law) -> Expr | None:

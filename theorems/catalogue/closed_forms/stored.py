@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import cache, partial
+from typing import Any
 
 import sympy as sp
 from sympy import Expr, oo
@@ -39,7 +40,7 @@ def name_of(law: Law) -> str:
     return re.sub("(?<=[a-z])(?=[A-Z])", "-", type(law).__name__).lower()
 
 
-def _generic(family: type) -> Law:
+def _generic(family: Any) -> Law:
     return family(*sp.symbols(list(family.signature)))
 
 
@@ -59,7 +60,7 @@ def formulas() -> dict[str, tuple[Law, Callable[[], Expr]]]:
                 found.append((law, partial(windows.symmetric, law, y)))
     gamma = _generic(v.Gamma)
     shifted = v.Censored(v.Affine(gamma, shift, 1), a, oo)
-    found.append((shifted, partial(windows.censored_shifted_gamma, *gamma.args, shift, a, y)))
+    found.append((shifted, partial(windows.censored_shifted_gamma, gamma.shape, gamma.rate, shift, a, y)))
     return {name_of(law): (law, build) for law, build in found}
 
 

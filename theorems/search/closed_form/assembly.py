@@ -31,7 +31,8 @@ def assembled(leaves: list[Leaf], whole: Region) -> Expr:
         absorbed = special and any(leaf in served[other.value] for other in leaves if _is_wider(other, leaf))
         return not leaf.value.is_infinite, absorbed, not special, sp.count_ops(leaf.value)
 
-    waiting, branches = sorted(leaves, key=priority), []
+    waiting = sorted(leaves, key=priority)
+    branches: list[tuple[Expr, Boolean]] = []
     while waiting:
         leaf = waiting[0]
         others = [other.region for other in waiting if other not in served[leaf.value]]

@@ -51,7 +51,7 @@ class Kernels(Algebra):
 
     def _in_terms_of(self, first: Expr, second: Expr) -> tuple[Expr, Expr]:
         """k and c such that first = k second + c."""
-        k = self.slope(first) / self.slope(second)
+        k = first.diff(self.t) / second.diff(self.t)
         return k, sp.factor(self.at_zero(first) - k * self.at_zero(second))
 
     def _rewritten(self, term: Monomial, whole: Expr, other: Expr) -> Expr | None:

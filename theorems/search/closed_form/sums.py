@@ -48,9 +48,8 @@ def _series(law: Lattice, body: Expr, k: sp.Symbol) -> Expr:
     lo, hi = law.support
     whole = sp.Dummy("k", integer=True, nonnegative=True)
     on_lattice = _on_support(substitute(unfold(body), {k: whole}), whole)
-    polynomial, rest = [], []
-    for term in sp.Add.make_args(sp.expand_mul(sp.expand_log(on_lattice, force=True))):
-        (polynomial if term.is_polynomial(whole) else rest).append(term)
+    terms = sp.Add.make_args(sp.expand_mul(sp.expand_log(on_lattice, force=True)))
+    polynomial, rest = sp.sift(terms, lambda term: bool(term.is_polynomial(whole)), binary=True)
     powers = sp.Poly(sp.Add(*polynomial), whole).terms()
     moments = (c * _factorial_moment(law, j) * stirling(n, j) for (n,), c in powers for j in range(n + 1))
     left = substitute(sp.Add(*rest), {whole: k})
