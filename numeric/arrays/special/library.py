@@ -35,9 +35,9 @@ def _incomplete_gamma(a: Array, x: Array, value: Array) -> Array:
 
 
 def _incomplete_beta(a: Array, b: Array, _: Array, value: Array) -> Array:
-    """At whole parameters scipy sums binomial terms, with a large power of the rounded 1 - x."""
-    least, whole = np.minimum(a, b), (np.floor(a) == a) & (np.floor(b) == b)
-    bound = 4 * (20 + _depth(value) + 4 * least + whole * (a + b))
+    """Once both parameters reach 1, scipy takes large powers of rounded numbers."""
+    least = np.minimum(a, b)
+    bound = 12 * (10 + _depth(value) + (least >= 1) * (a + b + 40))
     return _trusted((least > 1e-30) & (a + b < 1e12), bound)
 
 
@@ -118,7 +118,7 @@ FUNCTIONS: dict[Any, Function] = {
     ),
     beta_i: Special(
         special.betainc,
-        (lambda a, _, x: 1 - a * np.log(x), lambda a, *_: a + 1, lambda a, _, x: a / (1 - x)),
+        (lambda a, _, x: 1 - a * np.log(x), lambda a, *_: a + 1, lambda a, _, x: (a + x) / (1 - x)),
         _incomplete_beta,
         kernel=kernels.beta_i,
         kernel_is_quicker=True,
