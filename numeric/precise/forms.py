@@ -313,7 +313,7 @@ def _exactly_factored(x: Form) -> tuple[Value, list[Form]] | None:
     constant, parts = converted(x).factor()
     if len(parts) == 1 and parts[0][1] == 1:
         return None
-    factors = []
+    factors: list[Form] = []
     for part, multiplicity in parts:
         monomials = (
             reduce(times, (power(cell.variable, fmpq(k)) for cell, k in zip(cells, powers, strict=True)), c)

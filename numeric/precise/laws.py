@@ -173,7 +173,7 @@ def instantiated(law: Any, number: Callable[[sp.Basic], Value]) -> Distribution:
         return name
 
     shape = tuple(placeholder(kind, arg) for _, kind, arg in law.slots())
-    return Distribution(_template(type(law), shape), Frame(values))
+    return Distribution(_template(law.func, shape), Frame(values))
 
 
 @cache

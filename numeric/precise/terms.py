@@ -176,8 +176,9 @@ def _sum(f: Callable[[Value], Value], lo: Value, hi: Value) -> Value:
     return OPAQUE if lo is OPAQUE or hi is OPAQUE else add_up(map(f, integers(lo, hi)), endless=hi is INF)
 
 
-for _kind, _operation in {v.summed: _sum, v.derivative: differentiate, v.limit: take_limit}.items():
-    rule.register(_kind, partial(lambda operation, expr: binding(operation, *expr.args), _operation))
+rule.register(v.summed, lambda expr: binding(_sum, *expr.args))
+rule.register(v.derivative, lambda expr: binding(differentiate, *expr.args))
+rule.register(v.limit, lambda expr: binding(take_limit, *expr.args))
 
 
 @rule.register

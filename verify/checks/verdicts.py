@@ -51,8 +51,10 @@ def concluded(claim: Claim, evidence: dict[str, Evidence], seconds: float) -> Cl
     witness = best_witness(claim, evidence)
     verdict = _verdict(evidence, witness)
     cited = witness.cited if witness else evidence["symbolic"].cited
-    statuses = (evidence[layer].status for layer in LAYERS)
-    return ClaimResult(claim.id, verdict, claim.expected, *statuses, cited, witness, evidence, claim, seconds)
+    proof, precise, fuzz = (evidence[layer].status for layer in LAYERS)
+    return ClaimResult(
+        claim.id, verdict, claim.expected, proof, precise, fuzz, cited, witness, evidence, claim, seconds
+    )
 
 
 def best_witness(claim: Claim, evidence: dict[str, Evidence]) -> Witness | None:

@@ -46,7 +46,12 @@ def function(dice: Dice, dimensions: Sequence[int]) -> sp.Lambda:
     breaks = breaks_for(dice)[: {1: None, 2: 3}.get(len(axes), 1)]
     dice.marks.extend(breaks)
     labels = map(sp.Integer, count())
-    next_level = dice.pick([partial(level, dice), partial(level, dice, signed=True), labels.__next__])
+    styles: list[Callable[[], Expr]] = [
+        partial(level, dice),
+        partial(level, dice, signed=True),
+        labels.__next__,
+    ]
+    next_level = dice.pick(styles)
 
     def table(free: Sequence[Expr]) -> Expr:
         return (
