@@ -63,7 +63,9 @@ def faults(page):
             yield from console_faults(block)
         elif language == "pycon":
             test = doctest.DocTestParser().get_doctest(block, names, "example", None, 0)
-            doctest.DocTestRunner(optionflags=FLAGS).run(test, out=(failures := []).append, clear_globs=False)
+            doctest.DocTestRunner(verbose=False, optionflags=FLAGS).run(
+                test, out=(failures := []).append, clear_globs=False
+            )
             names = test.globs
             yield from failures
         elif file := re.match(r"# ([\w-]+\.\w+)\n", block):

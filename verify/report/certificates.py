@@ -43,13 +43,13 @@ def _errors(certificate: Certificate) -> Picture | None:
         for at, (label, values) in enumerate(inputs.items()):
             axes = figure.add_subplot(rows, columns, at + 1)
             places, (ticks, labels) = _spread(values)
-            for chosen, colour in ((errors <= 1, BLUE), (~(errors <= 1), RED)):
+            for chosen, colour, size in ((errors <= 1, BLUE, 3), (errors > 1, RED, 6)):
                 axes.plot(
                     places[chosen],
                     heights[chosen],
                     ".",
                     color=colour,
-                    ms=3,
+                    ms=size,
                     mew=0,
                     alpha=0.6,
                     rasterized=True,

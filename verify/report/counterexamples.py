@@ -79,7 +79,7 @@ def _pmvs(axes: Any, claim: Claim, witness: Witness) -> str | None:
 def _scores(axes: Any, claim: Claim, witness: Witness) -> str | None:
     """Where two expected scores under one truth are compared: what each forecast scores at each outcome."""
     relation = _failing(claim, witness)
-    means = [
+    means: list[Any] = [
         next((e for e in sp.preorder_traversal(side) if isinstance(e, v.expected)), None)
         for side in (() if relation is None else relation.args)
     ]
@@ -140,7 +140,7 @@ def _approach(axes: Any, claim: Claim, witness: Witness) -> str | None:
         axes.set(xlabel=name_of(statement.variable), xscale="log")
         caption = "The sequence beside the limit that is claimed for it."
     elif isinstance(statement, v.first_order):
-        xs, name = 4.0 ** -np.arange(2, 8), name_of(statement.variable)
+        xs, name = np.geomspace(2**-4, 2**-14, 6), name_of(statement.variable)
         ys = abs(_curve(statement.body, witness.values, statement.variable, xs, steps=20 * STEPS))
         if not (ys > 0).any():
             return None
