@@ -14,7 +14,7 @@ from numeric.arrays.inputs import narrowed
 from numeric.arrays.own_laws import FormulaCheck
 from numeric.arrays.rewriting.lowering import lower, name_numbers
 from numeric.arrays.rewriting.stable import Stabiliser
-from numeric.arrays.running.compiler import Compiler
+from numeric.arrays.running.compiler import Compiler, cost_of
 from numeric.arrays.running.estimates import Array, Estimate, Real, anywhere, everywhere, unit
 from numeric.arrays.running.scope import Machine, Scope, Step
 from numeric.arrays.running.vectors import Table, Vector
@@ -41,8 +41,8 @@ class Program:
         self.conditions = {
             rule: self._step(rule) for rule in self.requirements if not isinstance(rule, forall)
         }
-        self.result = self._step(statement.normalised)
-        self.cost = self.compiler.cost
+        formula = self._formula(statement.normalised)
+        self.result, self.cost = self.compiler(formula), cost_of(formula)
         laws = [law for law in statement.expr.atoms(FromFormula) if self._are_numbers(law.free_symbols)]
         self.checks = [FormulaCheck(law, self._step, self.variables) for law in laws]
         self.sketch = None
@@ -55,7 +55,10 @@ class Program:
         return all(self.kinds.get(name) is Kind.REAL for name in names)
 
     def _step(self, expr: sp.Basic) -> Step:
-        return self.compiler(self.stabilise(lower(name_numbers(expr, self.compiler.name_for))))
+        return self.compiler(self._formula(expr))
+
+    def _formula(self, expr: sp.Basic) -> sp.Basic:
+        return self.stabilise(lower(name_numbers(expr, self.compiler.name_for)))
 
     def by_sketch(self, columns: Sequence[Array]) -> tuple[Array, bool] | None:
         """The values, and whether there are all of them; None if the running bound would be quicker."""

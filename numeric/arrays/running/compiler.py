@@ -1,7 +1,7 @@
 """Turns a formula in primitives into steps. A part that occurs twice is one step."""
 
 from collections.abc import Callable, Sequence
-from functools import cache, partial, reduce
+from functools import cache, lru_cache, partial, reduce
 from typing import Any
 
 import numpy as np
@@ -70,7 +70,6 @@ class Compiler:
         self.integers = integers
         self.steps: dict[sp.Basic, Step] = {}
         self.names: dict[sp.Expr, sp.Symbol] = {}
-        self.cost = 1  # of one lane, roughly, beside one of a plain formula
 
     def name_for(self, number: sp.Expr) -> sp.Symbol:
         """A variable that stands for the number."""
@@ -129,8 +128,6 @@ class Compiler:
                 term, k = map(self, expr.args)
                 direction = 1 if kind is words.so_far else -1
                 return Step(partial(sums.running, direction, term, k), _variables((term, k)))
-        if not isinstance(expr, every) and not expr.has(size, energy_score):
-            self.cost = min(8 * self.cost + 56, 1000)
         inputs = [self(name) for name in expr.free_symbols]
         return Step(partial(_once_if_shared, self._binder(expr), inputs), _variables(inputs))
 
@@ -200,6 +197,18 @@ class Compiler:
                 cuts, peaks = [self(cut) for cut in (lo, hi, *kinks)], [self(centre) for centre in centres]
                 return partial(quadrature.integrate, self(body), self(x), cuts, peaks)
         return _undecided if isinstance(expr, Boolean) else _unknown
+
+
+@lru_cache(4096)
+def cost_of(expr: sp.Basic) -> int:
+    """Roughly how many lanes of a plain formula take as long as one lane of this one, as a rule."""
+    if isinstance(expr, either):
+        return cost_of(expr.args[0])
+    if isinstance(expr, choice):
+        return min(map(cost_of, expr.args[1:]))
+    inner = max(map(cost_of, expr.args), default=1)
+    is_long = isinstance(expr, words.panels | words.lattice_mean | summed) and not expr.has(size)
+    return min(64 * inner, 1000) if is_long else inner
 
 
 def _is_divisor(factor: sp.Expr) -> bool:
