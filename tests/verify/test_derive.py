@@ -64,6 +64,8 @@ def test_what_is_found_matches_the_definition(row):
         ("kl(Normal(a, 1), Normal(0, s))", {"a": 2, "s": 1}, 2),
         ("expected(crps(Exponential(a), y), y, Exponential(b))", {"a": 2, "b": 2}, sp.Rational(1, 4)),
         ("crps(FromPDF(2*x, x, 0, 1), y)", {"y": 0}, sp.Rational(8, 15)),
+        ("integral(cdf(Exponential(r), x), x, 0, y)", {"y": 0, "r": 1}, 0),
+        ("integral(when(x < y, 0, sf(Exponential(r), x)), x, -oo, oo)", {"y": -1, "r": 2}, 1.5),
         ("crps(Gamma(200, 1), 190)", {}, 5.867623370925533),
     ],
 )

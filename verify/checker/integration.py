@@ -122,6 +122,8 @@ def _value(case: _Case, total: Binder, plan: Plan) -> Expr:
     if isinstance(total, expected):
         case.context.require_sound(total.law)
     whole = case.context.prepare(over_the_line(total))
+    if not plan.antiderivatives and _is_zero(case.context, sp.Add(whole.hi, -whole.lo, evaluate=False)):
+        return sp.S.Zero
     intervals = list(pairwise([whole.lo, *plan.cuts, whole.hi]))
     x = _inside(case.context, -oo, oo)[1]
     body = whole.at(x)

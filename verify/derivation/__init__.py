@@ -14,13 +14,14 @@ from numeric.validity import unverified
 from theorems import vocabulary as v
 from theorems.claim import Claim
 from theorems.deadline import OutOfTime, within
-from theorems.domain import conjuncts, domain_of
+from theorems.domain import conjuncts, domain_of, requirements
 from theorems.errors import InputError
 from theorems.parser import Problem, read
 from theorems.search.closed_form.regions import NotFound, Region
 from theorems.vocabulary.built import FromFormula
+from theorems.vocabulary.core import Aggregate
 from theorems.vocabulary.logic import Quantifier
-from theorems.vocabulary.node import Term
+from theorems.vocabulary.node import Law, Term
 from verify.checker import replay
 from verify.derivation.laws import conditions_of
 from verify.derivation.notation import plain
@@ -93,7 +94,12 @@ def _conditions(problem: Problem, facts: Facts) -> Facts:
         raise InputError(f"{problem.expr} is not a real number")
     if region_of(facts).is_empty:
         raise InputError(f"these conditions cannot all hold: {', '.join(map(str, facts))}")
-    stated = conjuncts([*problem.domain.conditions, *problem.given])
+    # A law in one branch of an integrand must be a law wherever that branch may be met.
+    inner = (law for total in problem.expr.atoms(Aggregate) for law in sp.ordered(total.atoms(Law)))
+    asked = (
+        fact for law in inner if law.free_symbols <= problem.expr.free_symbols for fact in requirements(law)
+    )
+    stated = conjuncts([*problem.domain.conditions, *sp.ordered(set(asked)), *problem.given])
     facts = (*stated, *(fact for fact in problem.defined if not fact.has(Quantifier) and fact not in stated))
     for law in sp.ordered(problem.expr.atoms(FromFormula)):
         if law.free_symbols <= problem.expr.free_symbols:
