@@ -11,6 +11,7 @@ from numeric.arrays.inputs import Inputs
 from numeric.arrays.running.estimates import Array
 from numeric.arrays.statement import Statement, state
 from theorems.errors import InputError
+from theorems.vocabulary.node import Term
 
 
 def vectorize(
@@ -41,7 +42,7 @@ class ArrayFunction:
         self._statement, self._workers = statement, workers
         self.expr = statement.expr
         self.args = tuple(name.name for name in statement.kinds)
-        self.__name__ = type(self.expr).__name__
+        self.__name__ = type(self.expr).__name__ if isinstance(self.expr, Term) else "formula"
         self.__signature__ = statement.signature()
         self._program = compiled(statement)
 
