@@ -107,6 +107,8 @@ def outcome(original, mutant):
     evidence = {layer: run_layer(layer, mutant, OPTIONS) for layer in LAYERS}
     assert not any("stopped with" in found.note for found in evidence.values()), evidence
     passed = [layer for layer in LAYERS if evidence[layer].status == "passed"]
+    if evidence["precise"].vacuous and evidence["fuzz"].vacuous:
+        return "no draw meets its hypotheses", []
     if (witness := best_witness(mutant, evidence)) is None:
         return "still proved" if "symbolic" in passed else "neither proved nor falsified", []
     assert "symbolic" not in passed, f"proved, but fails at {witness.values}: {mutant.statement}"
