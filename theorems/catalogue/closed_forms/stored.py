@@ -18,7 +18,6 @@ y, a, b, shift = sp.symbols("y a b shift")
 
 # The claims that the checker does not prove, with the step that each lacks.
 UNPROVED = {
-    "truncated-student-t": "a replay of all its cases in reasonable time",
     "poisson": "the series of the Bessel functions, for the mean distance between two draws",
     "negative-binomial": "the hypergeometric series, for the mean distance between two draws",
     "binomial": "the integral of a step function as a sum, and the binomial CDF as a beta integral",
