@@ -112,12 +112,16 @@ def ratio(x):
     return x.as_integer_ratio() if isinstance(x, float) else (int(x.numerator), int(x.denominator))
 
 
+def nested(arg):
+    return tuple(map(nested, arg)) if isinstance(arg, list) else arg
+
+
 def variables(certificate, finding):
     """Each variable's value in a finding, with pmvs normalised."""
     space = Space(read(certificate.expr), Settings())
     values = {}
     for label, arg in zip(certificate.args, finding.args, strict=True):
-        values |= zip(re.findall(r"\w+", label), arg if label[0] == "[" else [arg], strict=True)
+        values |= zip(re.findall(r"\w+", label), arg if label[0] == "[" else [nested(arg)], strict=True)
     return dict(zip(space.symbols, space.exact([values[x.name] for x in space.symbols]), strict=True))
 
 
