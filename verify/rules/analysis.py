@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import sympy as sp
@@ -132,7 +133,7 @@ def _stages(result: RuleAnalysis, over_thresholds: bool, truths: list[Any]) -> I
         )
         yield result
         if truths or not isinstance(mended.act, sp.Expr):
-            yield (result := _evaluated(result, rule.at(lie.parameters), truths))
+            yield (result := _evaluated(result, rule, lie, truths))
         if mended.verdict in PROPER and isinstance(mended.act, sp.Expr):
             yield replace(result, entropy=_described(result, replace(rule, loss=mended.properized)).entropy)
 
@@ -199,10 +200,11 @@ def _agree(rule: Rule, first: sp.Expr, second: sp.Expr) -> bool:
     return any(ball.is_finite() for ball in gaps) and all(ball.contains(0) for ball in gaps)
 
 
-def _evaluated(result: RuleAnalysis, member: Rule, truths: list[Any]) -> RuleAnalysis:
-    usual = TRUTHS if isinstance(member, BinaryRule) else [result.witness.truth][: result.witness.N <= 10]
+def _evaluated(result: RuleAnalysis, rule: Rule, lie: Witness, truths: list[Any]) -> RuleAnalysis:
+    member = rule.at(lie.parameters)
+    usual = list(TRUTHS) if lie.N is None else [lie.truth] if lie.N <= 10 else []
     table = (
-        (t, attempt(lambda t=t: best_forecast(member, t))) for t in truths or usual if holds(member.admits(t))
+        (t, attempt(partial(best_forecast, member, t))) for t in truths or usual if holds(member.admits(t))
     )
     return replace(result, best_forecasts=tuple(row for row in table if row[1] is not None))
 

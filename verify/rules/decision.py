@@ -26,6 +26,7 @@ from verify.rules.hunt import Witness, find_lie, find_tie, lines
 from verify.rules.points import members
 
 T = TypeVar("T")
+R = TypeVar("R", bound=Rule)
 Verdict = Literal["strictly proper", "proper", "improper", "undecided"]
 PROPER = ("strictly proper", "proper")
 LEMMA_SECONDS = 8
@@ -63,7 +64,7 @@ def accepted(claim: Claim | None) -> Claim | None:
     return claim if claim is not None and replay(claim).proved else None
 
 
-def pinned(rule: Rule) -> tuple[Rule, Values]:
+def pinned(rule: R) -> tuple[R, Values]:
     """The rule without the parameters that a given equation fixes, and their values."""
     for equation in rule.ranges:
         for x in rule.parameters if isinstance(equation, sp.Eq) else ():
@@ -143,7 +144,9 @@ def _propriety(rule: Rule, sample: Values, strictly: bool) -> Claim | None:
         return families.propriety(rule, sample)
     if isinstance(rule, PmvRule) and sp.Eq(size(rule.written), 2) in rule.given:
         [(rule, _)] = lines(rule)
-    search = binary.derivation if isinstance(rule, BinaryRule) else pmv.derivation
+    search: Callable[..., Claim | None] = (
+        binary.derivation if isinstance(rule, BinaryRule) else pmv.derivation
+    )
     derived = attempt(lambda: search(rule, sample, strictly, find))
     return (derived and accepted(rule.propriety(strictly, derived.steps))) or accepted(
         rule.propriety(strictly)

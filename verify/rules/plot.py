@@ -80,8 +80,8 @@ def _simplex_view(rule: Rule, lie: Witness | None) -> _View:
         step = [b - a for a, b in zip(lie.truth, lie.lie, strict=True)]
         reach = [-a / d for a, d in zip(lie.truth, step, strict=True) if d]
         ends = max(t for t in reach if t < 0), min(t for t in reach if t > 0)
-        line = tuple([a + t * d for a, d in zip(lie.truth, step, strict=True)] for t in ends)
-        event = rule.line(*line)
+        start, end = ([a + t * d for a, d in zip(lie.truth, step, strict=True)] for t in ends)
+        event, line = rule.line(start, end), (start, end)
     if not isinstance(event, BinaryRule):
         raise InputError("there is nothing to plot: the rule admits no pmv of 2 or 3 outcomes")
     grid, admitted = np.arange(1, 1000) / 1000, compile_ball(event.admits(q), [q])
@@ -95,10 +95,10 @@ def _simplex_view(rule: Rule, lie: Witness | None) -> _View:
 
 def _family_view(rule: FamilyRule, lie: Witness | None) -> _View:
     names = tuple(rule.written)
-    if lie:
+    if lie and lie.coordinates:
         truth, other = (dict(zip(names, values, strict=True)) for values in lie.coordinates)
     else:
-        truth = other = assignments(names, rule.given, 1)[0]
+        truth = other = dict(assignments(names, rule.given, 1)[0])
     moving = next((x for x in names if truth[x] != other[x]), names[-1])
     centre, reach = float(truth[moving]), float(abs(truth[moving])) or 1
     grid, believed = centre + reach * np.linspace(-0.8, 0.8, 41), sp.Dummy()

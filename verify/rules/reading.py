@@ -1,9 +1,9 @@
 """From the user's text to a `Rule`, refusing one that lacks a real value somewhere inside the simplex."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import pairwise
-from typing import Any
+from typing import Any, TypeAlias
 
 import sympy as sp
 from sympy.core.function import AppliedUndef
@@ -27,8 +27,8 @@ from verify.rules.hunt import lines
 from verify.rules.points import GRID, SIMPLE, fraction, members, zeros
 
 MOST_POWER = 1000
-Source = str | sp.Basic
-Given = Source | Iterable[Source]
+Source: TypeAlias = str | sp.Basic
+Given: TypeAlias = Source | Iterable[Source]
 
 
 def read_formula(source: Source, given: Given) -> Problem:
@@ -99,7 +99,7 @@ def built(entropy: Source | None, weight: Source | None, given: Given, timeout: 
     if not formula.has(q):
         problem = read_formula(substitute(formula, {p: q}), [substitute(c, {p: q}) for c in problem.given])
     require_defined(function := rule_of(problem), problem)
-    build = building.from_weight if entropy is None else building.from_entropy
+    build: Callable[..., sp.Expr] = building.from_weight if entropy is None else building.from_entropy
     if (loss := attempt(lambda: build(function, members(function)[0]), timeout)) is None:
         raise InputError(f"no rule could be built from {formula}")
     return loss

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import partial
 from itertools import product
 from typing import Any
@@ -11,7 +12,7 @@ import numpy as np
 import sympy as sp
 
 from numeric.balls import compile_ball
-from theorems.rules import BinaryRule, PmvRule, Rule, Values, p, q
+from theorems.rules import BinaryRule, Rule, Values, p, q
 from theorems.search.rule import acts
 from theorems.search.rule.pieces import pieces, slope
 from theorems.search.rule.pmv import i
@@ -36,7 +37,9 @@ class Repair:
 
 def repair(rule: Rule, lie: Witness, decide: Callable[[Rule], list[Case]]) -> Repair:
     sample = {x: lie.parameters[x] for x in rule.parameters}
-    search = acts.binary_act if isinstance(rule, BinaryRule) else partial(acts.pmv_act, find=find)
+    search: Callable[..., acts.Act] = (
+        acts.binary_act if isinstance(rule, BinaryRule) else partial(acts.pmv_act, find=find)
+    )
     act = attempt(lambda: search(rule, sample)) or acts.Act()
     if act.obstacle:
         where = "".join(f"with {x} = {value}, " for x, value in sample.items())
@@ -51,23 +54,25 @@ def repair(rule: Rule, lie: Witness, decide: Callable[[Rule], list[Case]]) -> Re
     if act.formula is None or not attempt(lambda: _seems_best(rule, act, lie, sample)):
         hint = " It may take several forms: narrow the parameters." if rule.parameters else ""
         return Repair(note=f"No formula was found for the Bayes act.{hint}")
-    proved = isinstance(rule, BinaryRule) and attempt(
-        lambda: accepted(acts.optimality(rule, act.formula, sample, find)), SECONDS
-    )
+    proof = None
+    if isinstance(rule, BinaryRule):
+        proof = attempt(lambda: accepted(acts.optimality(rule, act.formula, sample, find)), SECONDS)
     verdict = attempt(lambda: overall(decide(replace(rule, loss=act.properized))), SECONDS)
     if verdict == "improper":
         return Repair(note="No formula was found for the Bayes act.")
-    return Repair(act.formula, bool(proved), act.properized, verdict if verdict in PROPER else "undecided")
+    return Repair(
+        act.formula, proof is not None, act.properized, verdict if verdict in PROPER else "undecided"
+    )
 
 
 def best_forecast(rule: Rule, truth: Any) -> Any:
     """Where the expected loss is least, or nears its infimum, found numerically."""
-    return _best_pmv(rule, truth) if isinstance(rule, PmvRule) else _best_chance(rule, truth)
+    return _best_chance(rule, truth) if isinstance(rule, BinaryRule) else _best_pmv(rule, truth)
 
 
-def _best_chance(rule: Rule, truth: sp.Expr) -> mpmath.mpf:
+def _best_chance(rule: BinaryRule, truth: sp.Expr) -> mpmath.mpf:
     height, hair = compile_ball(rule.expected(truth, q), [q]), GRID[0] ** 2
-    options = {}
+    options: dict[Fraction, Fraction] = {}
     for piece in pieces(rule, {}):
         lo, hi = fraction(piece.lo), fraction(piece.hi)
         turns = zeros(slope(piece.expected(rule.truth, q)), {rule.truth: truth}, bits=56)
@@ -96,7 +101,7 @@ def _seems_best(rule: Rule, act: acts.Act, lie: Witness, sample: Values) -> bool
     if isinstance(rule, BinaryRule):
         rivals = [lie.truth, lie.lie, *map(exact, (*SIMPLE[::3], GRID[0], GRID[-1]))]
     else:
-        rivals = [exact(lie.truth), exact(lie.lie), exact([sp.Rational(1, lie.N)] * lie.N)]
+        rivals = [exact(lie.truth), exact(lie.lie), exact([sp.Rational(1, lie.N) for _ in lie.truth])]
     names = [rule.truth, rule.lie, *rule.parameters]
     mean, admitted = (compile_ball(e, names) for e in (rule.expected(*names[:2]), rule.admits(rule.lie)))
     formula = compile_ball(act.formula, [i, *names])

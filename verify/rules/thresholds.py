@@ -5,7 +5,7 @@ from dataclasses import replace
 import sympy as sp
 
 from numeric.balls import holds
-from theorems.rules import BinaryRule, over_thresholds, q
+from theorems.rules import BinaryRule, Rule, over_thresholds, q
 from theorems.search.proof.goal import signed
 from theorems.search.rule import laws
 from theorems.search.rule.pieces import at, pieces
@@ -13,9 +13,9 @@ from verify.rules.decision import PROPER, Case, accepted, attempt, find, pinned
 from verify.rules.points import GRID, members
 
 
-def lifted(rule: BinaryRule, case: Case) -> Case:
+def lifted(rule: Rule, case: Case) -> Case:
     """A lie or a tie carries over to two CDFs that differ only between 0 and 1; propriety needs a proof."""
-    if case.verdict not in PROPER or case.proof is None:
+    if case.verdict not in PROPER or case.proof is None or not isinstance(rule, BinaryRule):
         return case
     event, _ = pinned(rule.within(case.condition))
     strictly = case.verdict == "strictly proper"
@@ -23,8 +23,8 @@ def lifted(rule: BinaryRule, case: Case) -> Case:
         holds(sp.And(event.hit >= 0, event.miss >= 0), {**m, q: x}) for m in members(event) for x in GRID
     ):
         event = attempt(lambda: _grounded(event)) or event
-    signs = [find(signed(loss), [event.admits(q)]) for loss in (event.hit, event.miss)]
-    if all(signs):
+    signs = [sign for loss in (event.hit, event.miss) if (sign := find(signed(loss), [event.admits(q)]))]
+    if len(signs) == 2:
         whole = over_thresholds(event)
         steps = laws.from_binary(whole, event, [*signs, case.proof], strictly).steps
         if proof := accepted(whole.propriety(strictly, steps)):

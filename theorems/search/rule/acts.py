@@ -145,7 +145,7 @@ def _inverses(piece: Piece, belief: sp.Expr, truth: sp.Symbol) -> list[sp.Expr]:
     if not (power := tidy(slope(odds) / odds * q * (1 - q))).has(q) and power != 0:
         towards, against = (x ** (1 / power) for x in (q, (1 - q) * at(odds, sp.S.Half)))
         return [tidy(towards / (towards + against))]
-    found = zeros(belief - truth, q)
+    found = list(zeros(belief - truth, q))
     if len(found) == 2 and sp.denom(sp.together(found[0])).has(truth):  # the usual formula would have a 0/0
         found = [tidy(tidy(sp.expand(sp.Mul(*found)), truth) / other, truth) for other in found[::-1]]
     return [substitute(root, {truth: q}) for root in found]
@@ -156,9 +156,8 @@ def _stationary(solved: dict[Piece, list[sp.Expr]]) -> Iterator[_Option]:
         for forecast in forecasts:
             rest = tidy(sp.together(1 - forecast))
             values = {q: forecast, 1 - q: rest, q - 1: -rest}
-            yield _Option(
-                forecast, *(substitute(tidy(loss), values) for loss in (piece.hit, piece.miss)), piece
-            )
+            hit, miss = (substitute(tidy(loss), values) for loss in (piece.hit, piece.miss))
+            yield _Option(forecast, hit, miss, piece)
 
 
 def _ends(rule: BinaryRule, parts: list[Piece]) -> Iterator[_Option]:

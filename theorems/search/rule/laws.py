@@ -16,7 +16,8 @@ from theorems.vocabulary.scores import OverThresholds
 def from_binary(rule: LawRule, event: BinaryRule, lemmas: Iterable[Claim], strictly: bool) -> Claim:
     """For `over_thresholds(event)`. The lemmas say that the event's rule is not negative, and is proper."""
     *signs, proper = lemmas
-    x, steps, means = rule.loss.variable, [], []
+    x, means = rule.loss.variable, []
+    steps: list[Step] = []
     for law in (rule.truth, rule.lie):
         hit, miss = (sp.Function("w")(x) * event.put(loss, cdf(law, x)) for loss in (event.hit, event.miss))
         steps += [

@@ -36,7 +36,8 @@ class Shape:
 
 
 def shape_of(rule: PmvRule) -> Shape | None:
-    length, sums = rule.fresh("N"), defaultdict(lambda: sp.Dummy("total", positive=True))
+    length = rule.fresh("N")
+    sums: dict[sp.Expr, sp.Symbol] = defaultdict(lambda: sp.Dummy("total", positive=True))
 
     def walk(node: sp.Basic) -> sp.Basic:
         if not (isinstance(node, summed) and node.measure == ("integers", 0, size(p) - 1)):
@@ -54,7 +55,8 @@ def shape_of(rule: PmvRule) -> Shape | None:
     )
     if q in rule.parameters or sp.Tuple(*terms, *sums).has(y, p):
         return None
-    own, each, rest = sp.S.Zero, sp.S.Zero, defaultdict(lambda: sp.S.Zero)
+    own = each = sp.S.Zero
+    rest: dict[sp.Symbol, sp.Expr] = defaultdict(lambda: sp.S.Zero)
     for term in terms:
         match [name for name in summands if term.has(name)]:
             case []:
