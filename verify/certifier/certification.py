@@ -6,7 +6,7 @@ from functools import cache, partial
 from importlib import metadata
 from itertools import chain
 from random import Random
-from typing import Any
+from typing import Any, TypeAlias
 
 import sympy as sp
 
@@ -31,7 +31,7 @@ CASES, SLOW_CASES = 5000, 400  # by whether the reference is a formula or needs 
 ORDINARY = 24
 MOST_UNCHECKED = 0.05
 _EFFORT, _SLOW_EFFORT = 3000, 150  # derivatives to spend on wrong values
-Conditions = str | sp.Basic | Iterable[str | sp.Basic]
+Conditions: TypeAlias = str | sp.Basic | Iterable[str | sp.Basic]
 
 
 def certify(

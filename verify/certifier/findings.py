@@ -55,7 +55,7 @@ def _of_one_kind(
     strays, most = 0, 1 if trials[int(wrong.argmax())].detail == RESIDUE else _MOST_OF_A_KIND
     while wrong.any() and len(regions) < most:
         region = survey.region(wrong, right)
-        members = [trials[at] for at in np.flatnonzero(wrong & region.inside)]
+        members = [trials[at] for at in np.flatnonzero(wrong & region.inside).tolist()]
         tried = len(members) + int((right & region.inside).sum())
         wrong, right = wrong & ~region.inside, right & ~region.inside
         if regions and len(members) < _FEWEST:

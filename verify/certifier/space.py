@@ -133,7 +133,7 @@ class Space:
             else:
                 value = changes[at] if at in changes else variable.following(case, values) if follow else old
             values.append(variable.typed(value, has_integers(old)))
-            if isinstance(variable, Vector) and variable.length(values) not in (0, len(value)):
+            if isinstance(variable, Vector) and variable.length(values) not in (0, len(values[-1])):
                 return None
             if not self._fits(values):
                 return None

@@ -65,7 +65,7 @@ def constants(thing: Any, seen: set[int], depth: int = 4) -> Iterator[float]:
         seen.add(id(thing))
         parts: list[Any] = []
         if isinstance(thing, tuple | CodeType):
-            parts = list(getattr(thing, "co_consts", thing))[:100]
+            parts = list(thing.co_consts if isinstance(thing, CodeType) else thing)[:100]
         elif inspect.isfunction(thing):
             named = (thing.__globals__.get(name) for name in thing.__code__.co_names)
             parts = [thing.__code__, thing.__defaults__, *inspect.getclosurevars(thing).nonlocals.values()]
