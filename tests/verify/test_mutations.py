@@ -13,7 +13,7 @@ import pytest
 import sympy as sp
 
 from numeric.precise import Truth, judge
-from theorems import Cite, Claim, Have, InputError, Pointwise
+from theorems import Cite, Claim, Have, InputError, Pointwise, first_order
 from theorems.catalogue import paper_claims
 from theorems.vocabulary.node import Node, exact, rebuild, substitute
 from verify.checker import refute
@@ -25,7 +25,11 @@ from verify.instances import Dice, Recipe
 
 OPTIONS = Options(seconds=300, shrink=False)
 TRUE = [claim for claim in paper_claims().values() if claim.expected != "refuted"]
-REFUTED = [claim for claim in paper_claims().values() if claim.expected == "refuted"]
+REFUTED = [  # those that can be evaluated at other values
+    claim
+    for claim in paper_claims().values()
+    if claim.expected == "refuted" and claim.domain.kinds and not claim.statement.has(first_order)
+]
 SAMPLE = ["kullback/eq-8", "kullback/theorem-3", "properization/theorem-1.1", "predictability/gap-uniform"]
 
 
@@ -105,7 +109,7 @@ def outcome(original, mutant):
     except InputError:
         return "malformed", []
     evidence = {layer: run_layer(layer, mutant, OPTIONS) for layer in LAYERS}
-    assert not any("stopped with" in found.note for found in evidence.values()), evidence
+    assert not [found.note for found in evidence.values() if "stopped with" in found.note]
     passed = [layer for layer in LAYERS if evidence[layer].status == "passed"]
     if evidence["precise"].vacuous and evidence["fuzz"].vacuous:
         return "no draw meets its hypotheses", []
@@ -207,10 +211,12 @@ def test_no_false_mutant_of_the_catalogue_is_proved():
     assert len(missed) <= 0.05 * counts["statement", "refuted"]
 
 
-@pytest.mark.parametrize("claim", [c for c in REFUTED if c.domain.kinds], ids=lambda claim: claim.id)
+@pytest.mark.parametrize("claim", REFUTED, ids=lambda claim: claim.id)
 def test_a_wrong_witness_is_not_certified(claim):
     recipe, roll = Recipe(claim), random.Random(0).randrange
     drawn = filter(None, (recipe.draw(Dice(roll)) for _ in range(200)))
-    innocent = next(values for values in drawn if judge(claim.statement, values).truth >= Truth.NEARLY_TRUE)
+    innocent = next(
+        values for values in drawn if judge(claim.statement, values, steps=20_000).truth >= Truth.NEARLY_TRUE
+    )
     assert not refute(claim, innocent, claim.steps).proved
     assert not certify_witness(claim, innocent).certificate
