@@ -19,6 +19,7 @@ def plain(latex):
         ("extropy(p) - kl_complement(p, q)", r"J(p)-\operatorname{KL}^{c}(p,q)"),
         ("integral(pi - x, x, 0, oo)", r"\int_{0}^{\infty}(\pi-x)\,dx"),
         ("sum(p[i]**2)**2", r"(\sum_{i}{p}_{i}^{2})^{2}"),
+        ("beta(nu, mu)**2 + gamma_q(a, x)", r"\operatorname{B}(\nu,\mu)^{2}+\operatorname{Q}(a,x)"),
         ("0 < u <= 1", r"0<u\leq1"),
         ("local + uniform", r"\mathit{local}+\mathit{uniform}"),
     ],

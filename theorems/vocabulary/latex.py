@@ -157,6 +157,14 @@ class Latex(LatexPrinter):
             text = super()._print_Piecewise(expr).replace(r"\text{for}\:", r"\text{if }")
         return text if exp is None else rf"\left({text}\right)^{{{exp}}}"
 
+    def _print_beta(self, expr: sp.Function, exp: str | None = None) -> str:
+        """sympy leaves the beta function's arguments as plain text, and reads gamma_p as a Greek letter."""
+        name = {"beta": "B", "gamma_p": "P", "gamma_q": "Q", "beta_i": "I"}[type(expr).__name__]
+        text = rf"\operatorname{{{name}}}{self._print(sp.Tuple(*expr.args))}"
+        return text if exp is None else f"{text}^{{{exp}}}"
+
+    _print_gamma_p = _print_gamma_q = _print_beta_i = _print_beta
+
     def _clause(self, condition: sp.Basic) -> str:
         compound = sp.And | sp.Or | sp.Implies | sp.Equivalent | Quantifier | exists
         return self._bracketed(condition, isinstance(condition, compound))

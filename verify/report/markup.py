@@ -1,6 +1,7 @@
 """The templates, and what they may call. Everything is escaped unless it is `Markup`."""
 
 import re
+import unicodedata
 from base64 import b64encode
 from collections.abc import Mapping
 from functools import cache
@@ -16,8 +17,9 @@ from theorems.vocabulary.latex import Latex, name_in_latex
 from verify.report import files
 from verify.report.formulas import mathml
 
-_SIGNS = {"eps": "ε", "alpha": "\N{GREEK SMALL LETTER ALPHA}", "lambda": "λ", "delta": "δ", "pi": "π"}
-_SIGNS |= {"Delta": "Δ", "&gt;=": "≥", "&lt;=": "≤"}
+_GREEK = ("alpha", "delta", "mu", "nu", "pi", "sigma", "xi")
+_SIGNS = {name: unicodedata.lookup(f"GREEK SMALL LETTER {name.upper()}") for name in _GREEK}
+_SIGNS |= {"eps": "ε", "lambda": "λ", "Delta": "Δ", "&gt;=": "≥", "&lt;=": "≤"}
 
 
 def rendered(template: str, name: str, **values: Any) -> str:
