@@ -81,6 +81,7 @@ p = AnyDensity(sp.Symbol("p"))
         [parse("x > 10**6"), parse("x < 10**6 + 10**-9")],
         [parse("len(q) >= 80"), parse("q[0] > 0")],
         [parse("q[0] == 1/7")],
+        [parse("summed(1/k, k, 1, len(q)) > 1"), parse("q[0] > 0")],
         [sp.Eq(expected(y, y, p), 0), sp.Eq(expected(y**2, y, p), 2)],
     ],
     ids=str,

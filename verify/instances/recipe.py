@@ -153,7 +153,7 @@ class _Draft:
 
     def _length(self, pieces: list[Piece]) -> Callable[[], Any]:
         def draw() -> Any:
-            least = int(sp.ceiling(pieces[0].lo)) if pieces else 2
+            least = int(sp.ceiling(max(pieces[0].lo, 2))) if pieces else 2
             length = sp.Integer(self.dice.length(least, least + self.dice.longest - 2))
             return (
                 length if any(p.holds(length) for p in pieces) else self.dice.integer_in(pieces, small=True)
