@@ -67,6 +67,9 @@ def test_what_is_found_matches_the_definition(row):
         ("integral(cdf(Exponential(r), x), x, 0, y)", {"y": 0, "r": 1}, 0),
         ("integral(when(x < y, 0, sf(Exponential(r), x)), x, -oo, oo)", {"y": -1, "r": 2}, 1.5),
         ("crps(Gamma(200, 1), 190)", {}, 5.867623370925533),
+        ("log_score(Censored(Normal(0, 1), a, b), y)", {"a": 0, "b": 1, "y": 0}, -sp.log(2)),
+        ("log_score(Censored(Normal(0, 1), a, b), y)", {"a": -1, "b": 0, "y": 0}, -sp.log(2)),
+        ("log_score(Mixture([Exponential(1), Point(0)], [w, 1 - w]), y)", {"w": 0, "y": 1}, -sp.oo),
     ],
 )
 def test_known_values(text, point, expected):
@@ -83,6 +86,27 @@ def test_divergence_and_removable_cases_are_branches():
 def test_the_conditions_that_make_a_cdf_are_found():
     conditions = proved("crps(FromCDF(1 - exp(-(x/s)^k), x, 0, oo), y)").conditions
     assert set(map(str, conditions)) == {"k > 0", "s > 0"}
+
+
+def test_a_formula_that_lacks_the_branch_of_an_atom_is_not_confirmed():
+    score = parse("log_score(Censored(Exponential(1), 0, 1), y)")
+    region, kinds = region_of((y > 0, y <= 1)), domain_of(parse("y")).kinds
+    assert agrees(score, -y, region, kinds)
+    score = parse("log_score(Censored(Exponential(2), 0, 1), y)")
+    assert not agrees(score, sp.log(2) - 2 * y, region, kinds)
+
+
+def test_an_empty_sum_is_zero_in_plain_sympy():
+    formula = derive("eps_log_score(NegativeBinomial(2, 1/2), y, 1)", seconds=PATIENT).closed_form
+    assert formula.subs(y, -5).doit() == -sp.oo
+    assert formula.subs(y, -1).doit() == -sp.log(4)
+
+
+def test_a_count_must_be_whole():
+    assert derive("crps(Binomial(2*n, 1/2), 1)", seconds=PATIENT).verdict != "proved"
+    conditions = sp.And(*proved("log_score(Binomial(n, 1/2), 1)").conditions)
+    assert conditions.subs("n", 2)
+    assert not conditions.subs("n", sp.Rational(5, 2))
 
 
 def test_what_is_not_proved_says_so():
@@ -136,7 +160,9 @@ def test_json_is_read_by_plain_sympify():
 
 
 def test_sums_over_a_vector_are_read_by_plain_sympify():
-    assert sp.sympify(json.loads(run("derive", "entropy(p)", "--json").stdout)["closed_form"]).has(sp.Sum)
+    fields = json.loads(run("derive", "brier(p, y)", "--given", "all(p[i] < 1/2)", "--json").stdout)
+    assert sp.sympify(fields["closed_form"]).has(sp.Sum)
+    assert (y <= sp.Symbol("N_p") - 1) in sp.sympify(fields["conditions"])
 
 
 def test_output_for_a_person():

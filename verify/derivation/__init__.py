@@ -20,6 +20,7 @@ from theorems.parser import Problem, read
 from theorems.search.closed_form.regions import NotFound, Region
 from theorems.vocabulary.built import FromFormula
 from theorems.vocabulary.core import Aggregate
+from theorems.vocabulary.kinds import Kind
 from theorems.vocabulary.logic import Quantifier
 from theorems.vocabulary.node import Law, Term
 from verify.checker import replay
@@ -52,7 +53,7 @@ def derive(
     facts, stages = conjuncts([*problem.domain.conditions, *problem.given, *problem.defined]), Stages()
 
     def unsettled(reason: str) -> Derivation:
-        return Derivation(problem.expr, None, facts, "undecided", reason=reason)
+        return Derivation(problem.expr, None, _stated(problem, facts), "undecided", reason=reason)
 
     try:
         facts = within(seconds, lambda: _conditions(problem, facts))
@@ -62,7 +63,9 @@ def derive(
             return unsettled("in some case the expression has no value, as with oo - oo")
         if _is_open(formula):
             return replace(unsettled("no closed form was found"), remaining=plain(formula))
-        found = Derivation(problem.expr, plain(formula), facts, "proved", claims=tuple(stages.claims))
+        found = Derivation(
+            problem.expr, plain(formula), _stated(problem, facts), "proved", claims=tuple(stages.claims)
+        )
         failure = "the proof ran out of time"
         with suppress(OutOfTime):
             replays = within(seconds, lambda: [replay(claim) for claim in stages.claims])
@@ -105,6 +108,15 @@ def _conditions(problem: Problem, facts: Facts) -> Facts:
         if law.free_symbols <= problem.expr.free_symbols:
             facts = conjuncts([*facts, *conditions_of(law, region_of(facts))])
     return _essential(facts)
+
+
+def _stated(problem: Problem, facts: Facts) -> Facts:
+    """The facts in sympy's own words, with the whole numbers that the kinds leave unsaid."""
+    whole = {name for name, kind in problem.domain.kinds.items() if kind is Kind.INTEGER}
+    slots = (slot for law in problem.expr.atoms(Law) for slot in law.slots())
+    whole |= {arg for _, kind, arg in slots if kind is Kind.COUNT and not arg.is_number}
+    free = (n for n in sp.ordered(whole) if n.free_symbols <= problem.expr.free_symbols)
+    return (*map(plain, facts), *(sp.Eq(n, sp.floor(n, evaluate=False), evaluate=False) for n in free))
 
 
 def _essential(facts: Facts) -> Facts:

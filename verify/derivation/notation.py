@@ -11,6 +11,7 @@ from sympy.printing.str import StrPrinter
 
 from theorems import vocabulary as v
 from theorems.vocabulary.incomplete import MAX_SHIFT
+from theorems.vocabulary.logic import Quantifier
 from theorems.vocabulary.node import rebuild
 
 
@@ -41,6 +42,10 @@ def _translated(expr: sp.Basic) -> sp.Basic:
             return incomplete(*args, evaluate=False) / sp.gamma(args[0], evaluate=is_small)
         case v.beta_i():
             return sp.betainc_regularized(*args[:2], 0, args[2])
+        case v.summed() if args[3].has(sp.floor):  # sympy's sum over a reversed range is not 0
+            return sp.Sum(args[0], (*args[1:3], sp.Max(args[3], args[2] - 1)))
+        case sp.log() if expr.has(v.summed):  # which may be empty, and sympy's log(0) is not -oo
+            return v.when(sp.Eq(args[0], 0, evaluate=False), -sp.oo, sp.log(args[0]))
         case v.summed() | v.integral():
             return (sp.Sum if isinstance(expr, v.summed) else sp.Integral)(args[0], tuple(args[1:]))
         case v.weigh():
@@ -74,6 +79,8 @@ class _Portable(StrPrinter):
     def _print(self, expr: Any, **settings: Any) -> str:
         if isinstance(expr, sp.Indexed):  # which would print itself as p[i]
             return f"IndexedBase({str(expr.base)!r})[{self._print(expr.indices[0])}]"
+        if isinstance(expr, Quantifier):  # which would print itself in words
+            return f"{type(expr).__name__}({self.stringify(expr.args, ', ')})"
         return super()._print(expr, **settings)
 
 

@@ -13,6 +13,7 @@ from numeric.balls import compile_ball, holds, is_infinite
 from theorems.search.closed_form.pieces import resolved
 from theorems.search.closed_form.regions import Region, explore
 from theorems.vocabulary.kinds import Kind
+from theorems.vocabulary.node import unfold
 
 Point = dict[sp.Symbol, Any]
 
@@ -52,16 +53,19 @@ def points(region: Region, kinds: dict[sp.Symbol, Kind]) -> Iterator[Point]:
 def agrees(expr: Expr, formula: Expr, region: Region, kinds: dict[sp.Symbol, Kind]) -> bool:
     """Whether the formula matches the definition in each of its cases, and nowhere that was tried differs."""
     sides = [compile_ball(side, list(kinds), definition=True) for side in (expr, formula)]
-    for case, _ in explore(lambda part: resolved(formula, part), region):
-        outcomes = []
-        for point in islice(points(case, kinds), 3 * POINTS):
-            values = [point[symbol] for symbol in kinds]
-            outcomes.append(_match(*(side.enclose(values, BITS, max_prec=256) for side in sides)))
-            if False in outcomes or outcomes.count(True) == POINTS:
-                break
-        if False in outcomes or True not in outcomes:
-            return False
-    return True
+
+    def by_case(cased: Expr) -> Iterator[bool | None]:
+        for case, _ in explore(lambda part: resolved(cased, part), region):
+            outcomes = []
+            for point in islice(points(case, kinds), 3 * POINTS):
+                values = [point[symbol] for symbol in kinds]
+                outcomes.append(_match(*(side.enclose(values, BITS, max_prec=256) for side in sides)))
+                if False in outcomes or outcomes.count(True) == POINTS:
+                    break
+            yield False if False in outcomes else True in outcomes or None
+
+    # The definition's own cases show a branch that the formula lacks, such as an outcome on an atom.
+    return all(by_case(formula)) and False not in by_case(unfold(expr))
 
 
 def _match(first: arb, second: arb) -> bool | None:

@@ -25,6 +25,8 @@ def specialise(expr: sp.Basic, values: Mapping[Any, sp.Basic]) -> sp.Basic:
     if isinstance(expr, Node) or not expr.args:
         return substitute(expr, values)
     args = [specialise(arg, values) for arg in expr.args]
+    if isinstance(expr, sp.Eq | sp.Ne) and args[0] == args[1]:
+        return expr.func(*args)  # sympy's ITE takes an undecided Eq(a, a) to be false
     if isinstance(expr, sp.beta) and all(arg.is_Rational and arg <= LARGEST_EXPANDED for arg in args):
         return standard(sp.beta(*args, evaluate=False))  # sympy would make some of these Catalan numbers
     growing = args[1:] if expr.is_Pow else args[:1] if isinstance(expr, sp.gamma | sp.uppergamma) else []
