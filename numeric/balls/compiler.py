@@ -169,6 +169,11 @@ def _connective(rule: Callable[[Iterable[Truth]], Truth]) -> Builder:
     return build
 
 
+def _if_then_else(expr: sp.ITE, scope: Scope) -> Code:
+    test, yes, no = expr.args
+    return scope.compile((~test | yes) & (test | no))
+
+
 def _over_integers(combine: Callable[[Iterable[Any]], Any], unknown: Any) -> Builder:
     def build(expr: Any, scope: Scope) -> Code:
         body = scope.inner(expr.variable).compile(expr.body)
@@ -202,10 +207,10 @@ def _flattened(items: Iterable[Any]) -> list[Number]:
 
 
 def _table(kind: type, counts: int) -> Callable[..., Any]:
-    """A lattice law, whose first few parameters must be known exactly."""
+    """A lattice law, whose first few parameters must be known to be whole numbers."""
     return lambda *args: (
         kind(*map(rectangle, args))
-        if all(type(n) is fmpq for n in args[:counts]) and all(map(is_finite, args))
+        if all(type(n) is fmpq and n.q == 1 for n in args[:counts]) and all(map(is_finite, args))
         else None
     )
 
@@ -237,13 +242,15 @@ _BUILDERS: dict[type, Builder] = {
     sp.And: _connective(_all),
     sp.Or: _connective(lambda truths: _not(_all(map(_not, truths)))),
     sp.Implies: lambda expr, scope: scope.compile(sp.Or(sp.Not(expr.args[0]), expr.args[1])),
-    **dict.fromkeys((sp.ITE, sp.Xor, sp.Equivalent), lambda expr, scope: scope.compile(expr.to_nnf(False))),
+    sp.ITE: _if_then_else,
     **calculus.BUILDERS,
 }
 _OPERATIONS: dict[type, Callable[..., Any]] = {
     **FUNCTIONS,
     sp.Tuple: lambda *items: items,
     sp.Not: _not,
+    sp.Xor: lambda *truths: None if None in truths else sum(truths) % 2 == 1,
+    sp.Equivalent: lambda *truths: None if None in truths else len(set(truths)) == 1,
     v.size: lambda vector: fmpq(len(vector)),
     v.entry: _entry,
     v.coordinate: _entry,

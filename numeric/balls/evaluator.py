@@ -57,10 +57,12 @@ class Compiled:
                     yield (best := found)
                 if is_accurate(best, bits):
                     return
-                if prec >= ceiling:
-                    break
                 accuracy = found.rel_accuracy_bits()
-                prec = min(ceiling, prec + bits - accuracy + GUARD_BITS if accuracy > 0 else 2 * prec)
+                # Once the first digits are known, the rest are worth one step past the ceiling.
+                most = min(max_prec, ceiling + bits + GUARD_BITS) if accuracy > 0 else ceiling
+                if prec >= most:
+                    break
+                prec = min(most, prec + bits - accuracy + GUARD_BITS if accuracy > 0 else 2 * prec)
 
     def _attempts(self, bits: int, max_prec: int) -> Iterator[tuple["Compiled", int]]:
         """Each way to evaluate, with the most precision that it is worth."""

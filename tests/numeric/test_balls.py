@@ -188,3 +188,11 @@ def test_pmvs_are_taken_as_given():
 )
 def test_conditions_have_three_values(text, truth):
     assert holds(parse(text), {x: 0.5}, max_prec=256) is truth
+
+
+@pytest.mark.parametrize(("n", "truth"), [(1, True), (3, False)])
+def test_connectives_of_quantified_conditions(n, truth):
+    small = parse("every(k < 2, k, 0, x)")
+    assert holds(sp.Equivalent(x > 0, small), {x: n}) is truth
+    assert holds(sp.Xor(x < 0, small), {x: n}) is truth
+    assert holds(sp.ITE(small, x > 0, x < 0), {x: n}) is truth

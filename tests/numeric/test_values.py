@@ -165,3 +165,7 @@ def test_bad_input_names_its_cause(text, cause):
 def test_bad_digits(digits):
     with pytest.raises(InputError, match="digits"):
         value("1", digits)
+
+
+def test_digits_that_have_begun_to_show_are_finished():
+    assert_agrees(value("kl(Normal(0, 1), Normal(1e-100, 1))"), "5e-201", 1e-34)
