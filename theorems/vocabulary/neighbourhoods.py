@@ -77,7 +77,7 @@ class jittered_log_score(Score, law=LAW, y=POINT, eps=POSITIVE):
 
 
 class offset(Term, point=POINT, origin=POINT, dimensions=COUNT):
-    """The vector from `origin` to `point`. A number as the origin stands for each of its coordinates."""
+    """The vector from `origin` to `point`. A numeral as the origin stands for each of its coordinates."""
 
     def definition(self) -> Expr | None:
         return self.point - self.origin if self.dimensions == 1 else None

@@ -191,6 +191,10 @@ def rebuild(expr: sp.Basic, args: list[sp.Basic]) -> sp.Basic:
         return expr
     if isinstance(expr, Relational):
         return expr.func(*args, evaluate=all(arg.is_Number for arg in args))
+    if expr.is_Pow and args[1].is_Rational and (scale := args[0].as_coeff_Mul()[0]).is_Rational:
+        bits = (max(abs(scale.p), scale.q).bit_length() - 1) * abs(args[1])
+        if bits > 10**6:  # sympy would compute it, past the reach of any time limit
+            raise InputError("a power is too large to write out")
     return logarithm(*args) if isinstance(expr, sp.log) else expr.func(*args)
 
 

@@ -20,6 +20,7 @@ def enclose(world: World, atom: Atom) -> None:
     """Give a constant atom its rational bounds."""
     ball = _ball(atom.meaning, BITS)
     if ball.is_finite() and 2.0**-200 < abs(ball) < 2.0**200:
+        ball += arb(0, abs(ball.mid()) * 2.0 ** (-2 * BITS))  # or a minute radius would be a huge fraction
         middle, radius = (
             sp.Integer(int(m)) * sp.Integer(2) ** int(e)
             for m, e in (ball.mid().man_exp(), ball.rad().man_exp())

@@ -46,7 +46,7 @@ _t = (2**r - 1) / (2 ** (r + 1) - 1)
 _belief, _report = Tuple(_t, 2 * _t, 1 - 3 * _t), Tuple(2 * _t, _t, 1 - 3 * _t)
 combination_cone = Claim(
     id="kullback/combination-cone",
-    title="For N >= 3, a log + b complementary is proper just when a >= 0 and a + b >= 0",
+    title="a log + b complementary is proper if a >= 0 and a + b >= 0, and at N = 3 only then",
     source="The text after equation 9, corrected",
     given=(N >= 3, r > 0, r < 1),
     statement=Implies((a >= 0) & (a + b >= 0), regret(p, q, combination) >= 0)

@@ -41,7 +41,8 @@ proposition_1 = Claim(
         ),
     ),
     remark="This is the step of an induction on T: `past` is the joint law of all the earlier states. It "
-    "starts from a fixed x_0, which the paper leaves unsaid, and gives equations 17 and 18.",
+    "starts from a fixed x_0, which the paper leaves unsaid, and gives equations 17 and 18. The proof takes "
+    "f(x) as any point of R**d; the numerical instances shift all coordinates alike.",
 )
 
 law = AnyLaw(Symbol("w"), d)
@@ -60,7 +61,7 @@ second_moment = Claim(
 
 theorem_5 = Claim(
     id="predictability/theorem-5",
-    title="The honest score of one trajectory converges to its expectation",
+    title="With a second moment, the honest score of one trajectory converges to its expectation",
     source="Theorem 5",
     given=(finite(_square), delta > 0),
     added=_ADDED,

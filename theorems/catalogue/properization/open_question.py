@@ -196,8 +196,8 @@ no_bayes_act = Claim(
     statement=And(*(fact for fact, _ in _helps)),
     steps=tuple(step for _, step in _helps),
     remark="Each score is written through the forecast's level at the outcome, as in the two claims before. "
-    "A truth Q of unbounded support cannot keep that level at 1/2, so every continuous forecast with values "
-    "in (0, 1) is strictly beaten, and Theorem 1.1 does not apply.",
+    "A truth Q of unbounded support cannot keep that level at 1/2, so every forecast with a density, a CDF "
+    "inside (0, 1) and a finite score is strictly beaten, and Theorem 1.1 does not apply.",
 )
 
 CLAIMS = (first_improper, second_improper, no_bayes_act)
