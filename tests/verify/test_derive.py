@@ -102,6 +102,18 @@ def test_an_empty_sum_is_zero_in_plain_sympy():
     assert formula.subs(y, -1).doit() == -sp.log(4)
 
 
+@pytest.mark.parametrize(
+    ("text", "point", "expected"),
+    [
+        ("expected(1/x^2, x, Uniform(a, b))", {"a": -1, "b": 2}, sp.oo),
+        ("expected(1/x^2, x, Uniform(a, b))", {"a": 1, "b": 2}, sp.S.Half),
+        ("expected(when(a*x == b, 1), x, Uniform(0, 1))", {"a": 0, "b": 0}, 1),
+    ],
+)
+def test_what_happens_inside_a_piece_is_seen(text, point, expected):
+    assert derive(text, seconds=PATIENT).closed_form.subs(point) == expected
+
+
 def test_a_count_must_be_whole():
     assert derive("crps(Binomial(2*n, 1/2), 1)", seconds=PATIENT).verdict != "proved"
     conditions = sp.And(*proved("log_score(Binomial(n, 1/2), 1)").conditions)

@@ -18,7 +18,7 @@ from theorems.vocabulary.node import unfold
 Point = dict[sp.Symbol, Any]
 
 DRAWS = 60
-POINTS = 2  # in each case of a formula
+POINTS = 4  # in each case of a formula
 BITS = 50
 
 

@@ -1,6 +1,7 @@
 """An integral cut at the points where its integrand changes formula."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 import sympy as sp
@@ -60,6 +61,8 @@ def resolved(expr: sp.Basic, region: Region, interval: Interval | None = None) -
     args = [resolved(arg, region, interval) for arg in expr.args]
     if isinstance(expr, sp.uppergamma) and region.holds(less(0, args[0])):
         return sp.gamma(args[0]) * gamma_q(*args)
+    if interval and expr.is_Pow and args[1].is_Rational and args[1] < 0 and args[0].has(interval[0]):
+        _cut_at_poles(args[0], region, interval)
     may_vanish = (
         isinstance(expr, sp.log)
         or (expr.is_Pow and not args[1].is_Rational)
@@ -92,11 +95,25 @@ def _truth(condition: Boolean, region: Region, interval: Interval | None) -> boo
     condition = rebuild(condition, [left, right])
     if interval is None or interval[0] not in condition.free_symbols:
         return (region if interval is None else interval[3]).decide(condition)
-    if isinstance(condition, sp.Eq | sp.Ne):  # almost everywhere
-        return isinstance(condition, sp.Ne)
+    if isinstance(condition, sp.Eq | sp.Ne):
+        return _vanishes(left - right, interval) == isinstance(condition, sp.Eq)
     if region.holds(condition) or region.holds(~condition):
         return region.holds(condition)
     return _side(left - right, region, interval) == (1 if isinstance(condition, sp.Gt | sp.Ge) else -1)
+
+
+def _vanishes(gap: Expr, interval: Interval) -> bool:
+    """Whether a function is zero throughout the interval, and not just at a few points."""
+    x, _, _, outer = interval
+    if not gap.xreplace({step: sp.Dummy() for step in gap.atoms(sp.floor, sp.ceiling)}).has(x) and gap.has(x):
+        raise NotFound
+    return bool(gap.is_polynomial(x)) and all(map(outer.is_zero, sp.Poly(gap, x).all_coeffs()))
+
+
+def _cut_at_poles(divisor: Expr, region: Region, interval: Interval) -> None:
+    if not region.holds(sp.Ne(divisor, 0, evaluate=False)):
+        with suppress(NotFound):
+            _side(divisor, region, interval)
 
 
 def _side(gap: Expr, region: Region, interval: Interval) -> int:
