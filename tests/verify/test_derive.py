@@ -70,6 +70,7 @@ def test_what_is_found_matches_the_definition(row):
         ("log_score(Censored(Normal(0, 1), a, b), y)", {"a": 0, "b": 1, "y": 0}, -sp.log(2)),
         ("log_score(Censored(Normal(0, 1), a, b), y)", {"a": -1, "b": 0, "y": 0}, -sp.log(2)),
         ("log_score(Mixture([Exponential(1), Point(0)], [w, 1 - w]), y)", {"w": 0, "y": 1}, -sp.oo),
+        ("log_score(Binomial(n, p), 1)", {"n": 2, "p": 0}, -sp.oo),
     ],
 )
 def test_known_values(text, point, expected):

@@ -21,7 +21,8 @@ def specialise(expr: sp.Basic, values: Mapping[Any, sp.Basic]) -> sp.Basic:
                 branches.append((specialise(value, values), holds))
             if holds is sp.true:
                 break
-        return branches[0][0] if branches[0][1] is sp.true else sp.Piecewise(*branches, evaluate=False)
+        is_uniform = holds is sp.true and all(value == branches[0][0] for value, _ in branches)
+        return branches[0][0] if is_uniform else sp.Piecewise(*branches, evaluate=False)
     if isinstance(expr, Node) or not expr.args:
         return substitute(expr, values)
     args = [specialise(arg, values) for arg in expr.args]
