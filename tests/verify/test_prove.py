@@ -236,3 +236,18 @@ def test_the_trial():
     verdicts = [(truth, prove(statement, given).verdict) for truth, statement, given in STATEMENTS]
     assert not {(True, "refuted"), (False, "proved")} & set(verdicts)
     assert sum(verdict in ("proved", "refuted") for _, verdict in verdicts) >= 0.8 * len(verdicts)
+
+
+@pytest.mark.parametrize(
+    ("statement", "verdict"),
+    [
+        ("sum(x**k for k in range(4)) > 0", "refuted"),
+        ("x**len(p) >= 0", "refuted"),
+        ("sum(x**k for k in range(3)) > 0", "proved"),
+        ("Integral(exp(-t**2), (t, 0, x)) >= 0", "refuted"),
+        ("Integral(t, (t, 0, x)) == x**2/2", "proved"),
+    ],
+)
+def test_whole_powers_and_bounds_of_integrals_take_either_sign(statement, verdict):
+    decision = prove(statement, timeout=AMPLE)
+    assert (decision.verdict, decision.assumed) == (verdict, ())

@@ -14,8 +14,10 @@ from theorems.domain import Domain, conjuncts, definedness, domain_of, gather
 from theorems.errors import InputError
 from theorems.parser.functions import WORDS, equal
 from theorems.parser.reader import Reader
+from theorems.vocabulary.core import size, summed
 from theorems.vocabulary.kinds import Kind
-from theorems.vocabulary.node import exact, rebuild
+from theorems.vocabulary.logic import every
+from theorems.vocabulary.node import Node, exact, rebuild
 
 T = TypeVar("T")
 MAX_SECONDS = 20
@@ -95,8 +97,31 @@ def _problem(expr: sp.Basic, *conditions: Boolean, parts: list[sp.Basic]) -> Pro
     written = sp.Tuple(expr, *conditions, sympify=False)
     kept = set(sp.preorder_traversal(written)) if parts else set()
     everything = [*written, *(part for part in dict.fromkeys(parts) if part not in kept)]
-    defined = conjuncts(found for part in everything for found in gather(part, definedness))
-    return Problem(expr, conjuncts(conditions), domain_of(*everything), defined)
+    domain = domain_of(*everything)
+    whole = _whole_powers(sp.Tuple(*everything, sympify=False), domain)
+
+    def needs(node: sp.Basic) -> Iterable[Boolean]:
+        return [(node.exp >= 0) | sp.Ne(node.base, 0)] if node in whole else definedness(node)
+
+    defined = conjuncts(c for part in everything for c in gather(part, needs if whole else definedness))
+    return Problem(expr, conjuncts(conditions), domain, defined)
+
+
+def _whole_powers(expr: sp.Basic, domain: Domain) -> set[sp.Pow]:
+    """The powers such as x**k, for an index or a length k, which take a base of either sign."""
+    if not (powers := [power for power in expr.atoms(sp.Pow) if not power.exp.is_number]):
+        return set()
+    uses = [(x, kind is Kind.INTEGER) for x, kind in domain.kinds.items()]
+    uses += [(x, isinstance(node, summed | every)) for node in expr.atoms(Node) for x in node.bound_symbols]
+
+    def is_whole(term: sp.Basic) -> bool:
+        if term.is_Add or term.is_Mul:
+            return all(map(is_whole, term.args))
+        return (
+            term.is_Integer or isinstance(term, size) or ((term, True) in uses and (term, False) not in uses)
+        )
+
+    return {power for power in powers if is_whole(power.exp)}
 
 
 def _with_pmv_equalities(exprs: list[sp.Basic], parts: list[sp.Basic]) -> list[sp.Basic]:

@@ -2,19 +2,24 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import partial
 
 import sympy as sp
 from sympy.logic.boolalg import Boolean
 
 from numeric.validity import doubts_about
 from theorems.deadline import OutOfTime, within
-from theorems.domain import Domain, conjuncts
+from theorems.domain import Domain, conjuncts, definedness, gather
 from theorems.errors import InputError
 from theorems.parser import Problem, read
+from theorems.search.proof.goal import Goal
+from theorems.search.proof.search import DEAD_END
 from theorems.vocabulary.built import FromFormula
+from theorems.vocabulary.core import integral
 from theorems.vocabulary.kinds import Kind
 from theorems.vocabulary.node import substitute
 from verify.prover.conditions import require_nonempty
+from verify.prover.draws import inhabited
 
 # A domain keeps a symbol's sign, and that it is an integer. It has no words for these.
 _UNSTATED = ("even", "odd", "prime", "composite", "irrational", "noninteger", "zero", "imaginary", "infinite")
@@ -33,11 +38,40 @@ def posed(
             raise InputError(f"{x} is declared {traits[0]}; say that in a condition instead")
     plain = {x: sp.Symbol(x.name) for x in symbols if x != sp.Symbol(x.name)}
     problem = _renamed(problem, plain)
+    with suppress(OutOfTime, *DEAD_END):
+        problem = within(seconds, partial(_oriented, problem))
     require_nonempty(problem, seconds=seconds)
     fixed = [law for law in problem.expr.atoms(FromFormula) if not law.free_symbols]
     with suppress(OutOfTime):
         within(seconds, lambda: list(map(doubts_about, fixed)))  # raises for a formula that is no law
     return problem, {new: old for old, new in plain.items()}
+
+
+def _oriented(problem: Problem) -> Problem:
+    """An integral whose bounds may come in either order changes its sign with them, as sympy's does."""
+    goal = Goal.within(problem, problem.expr)
+    for order in sp.ordered({node.lo <= node.hi for node in problem.expr.atoms(integral)}):
+        others = [condition for condition in goal.given if condition != order]
+        implicit = order in problem.domain.conditions and order not in problem.given
+        if implicit and inhabited(goal.but(sp.true, [*others, ~order])):
+            problem = _both_ways(problem, order)
+    return problem
+
+
+def _both_ways(problem: Problem, order: Boolean) -> Problem:
+    def turned(node: integral) -> sp.Expr:
+        backwards = -integral(node.body, node.variable, node.hi, node.lo)
+        return backwards if (node.lo <= node.hi) == order else node
+
+    reverse = problem.expr.replace(lambda node: isinstance(node, integral), turned)
+    needed = (c if c in problem.defined else sp.Implies(~order, c) for c in gather(reverse, definedness))
+    kept = tuple(condition for condition in problem.domain.conditions if condition != order)
+    return Problem(
+        sp.Implies(order, problem.expr) & sp.Implies(~order, reverse),
+        problem.given,
+        Domain(problem.domain.kinds, kept),
+        conjuncts([*problem.defined, *needed]),
+    )
 
 
 def _renamed(problem: Problem, names: dict[sp.Symbol, sp.Symbol]) -> Problem:
