@@ -271,3 +271,26 @@ def test_plot(loss, tmp_path):
     pytest.importorskip("matplotlib")
     run(loss, "--plot", str(path := tmp_path / "rule.svg"))
     assert "best forecast" in path.read_text()
+
+
+def test_json_names_the_parameters_of_a_witness():
+    fields = json.loads(run("a*(q - y)**2", "--json").stdout)
+    assert sp.Rational(fields["witness"]["parameters"]["a"]) < 0
+    assert fields["tie"]["parameters"] == {"a": "0"}
+
+
+def test_one_member_does_not_speak_for_its_family():
+    costs = "y*(1 - a)*(q <= a) + (1 - y)*a*(q > a)"
+    assert analyze(costs).weight is None
+    assert analyze(costs, given="0 < a < 1").weight == sp.DiracDelta(q - a)
+    act = analyze("(q - y)**2 + a*(a - 1)*q").bayes_act
+    assert act is None or act.subs({a: sp.S.Half, p: sp.Rational(19, 20)}) == 1
+
+
+def test_isolated_forecasts():
+    assert analyze("abs(q - y)**3", given="q == 1/4 or q == 3/4").verdict == "strictly proper"
+
+
+def test_lengths_that_a_rule_names_are_searched():
+    assert analyze("-p[y]", given="len(p) == 6").witness.N == 6
+    assert analyze("-log(p[y])*(30 - len(p))").witness.N == 31

@@ -56,7 +56,7 @@ def command(loss: str | None, steps: bool, plot: Path | None, as_json: bool, **o
         if plot:
             save_figure(plot_rule(result), plot)
     if as_json:
-        print_json(json_fields(result))
+        print_json(_named(json_fields(result)))
     else:
         click.echo(f"{_headline(result)}\n")
         for label, text in _rows(result):
@@ -66,6 +66,13 @@ def command(loss: str | None, steps: bool, plot: Path | None, as_json: bool, **o
         for note in (*result.notes, *[f"Wrote {plot}."] * bool(plot)):
             click.echo(f"\n{note}")
     sys.exit(EXIT_CODES[result.verdict])
+
+
+def _named(value: Any) -> Any:
+    """With text for the keys of a witness's parameters, which are symbols."""
+    if isinstance(value, dict):
+        return {str(key): _named(item) for key, item in value.items()}
+    return list(map(_named, value)) if isinstance(value, list) else value
 
 
 def _headline(result: "RuleAnalysis") -> str:

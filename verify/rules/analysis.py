@@ -1,5 +1,6 @@
 """`analyze_rule`: read the rule, decide it, then describe or repair it."""
 
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -102,9 +103,11 @@ def analyze_rule(
         for stage in _stages(result, over_thresholds, asked):
             result = stage
 
+    end = time.monotonic() + timeout
     with suppress(OutOfTime):
         within(timeout, work)
-        return result
+        if time.monotonic() < end:  # or else an inner search took the interruption for its own
+            return result
     return _noted(result, f"The search stopped at its time limit of {timeout:g} s.")
 
 
@@ -175,15 +178,19 @@ def _described(result: RuleAnalysis, rule: Rule) -> RuleAnalysis:
         return short if short is not None and attempt(lambda: _agree(rule, short, definition)) else definition
 
     honest = rule.expected(truth, truth)
-    weight = (
-        attempt(lambda: summary.weight(rule, sample, lambda x: x)) if isinstance(rule, BinaryRule) else None
-    )
+    weight = attempt(lambda: _weight(rule)) if isinstance(rule, BinaryRule) else None
     return replace(
         result,
         entropy=checked(summary.entropy, honest),
         divergence=checked(summary.divergence, rule.expected(truth, lie) - honest),
         weight=None if weight is None else checked(summary.weight, weight),
     )
+
+
+def _weight(rule: BinaryRule) -> sp.Expr | None:
+    """The weight function, unless the members of the family are cut into different pieces."""
+    first, *others = {summary.weight(rule, member, lambda x: x) for member in members(rule)}
+    return None if others else first
 
 
 def _agree(rule: Rule, first: sp.Expr, second: sp.Expr) -> bool:

@@ -45,7 +45,7 @@ class Case:
 
 def attempt(work: Callable[[], T], seconds: float | None = None) -> T | None:
     """The result of a search, or None if sympy cannot follow it or it outlasts its own limit."""
-    with suppress(*DEAD_END):
+    with suppress(*DEAD_END, IndexError):  # a rule on isolated forecasts has no first or last piece
         if seconds is None:
             return work()
         with suppress(OutOfTime):

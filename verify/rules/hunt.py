@@ -9,18 +9,21 @@ from typing import Any
 import mpmath
 import sympy as sp
 from flint import arb, ctx
+from sympy.core.relational import Relational
 
 from numeric.balls import compile_ball, holds
 from theorems.errors import InputError
 from theorems.rules import BinaryRule, FamilyRule, PmvRule, Rule, Values, along, q
 from theorems.search.rule.formulas import tidy
 from theorems.search.rule.pieces import pieces, slope
+from theorems.vocabulary.core import size
 from theorems.vocabulary.node import exact
 from verify.checker import refute
 from verify.rules.points import SIMPLE, assignments, fraction, zeros
 
 SCALES = (*range(1, 17), 20, 25, 32, 45, 70, 110, 200, 400)  # a lie of 10**-k is tried for each
 MOST_BITS = 8192
+MOST_OUTCOMES = 64
 Pair = tuple[Any, Any]
 Line = tuple[list[sp.Expr], list[sp.Expr]]
 
@@ -69,7 +72,8 @@ def lines(rule: Rule, thorough: bool = False) -> Iterator[tuple[BinaryRule, Line
     if isinstance(rule, BinaryRule):
         yield rule, None
     elif isinstance(rule, PmvRule):
-        for length in (2, 3, 4, 5, 8, 24) if thorough else (2, 3):
+        usual = (2, 3, 4, 5, 8, 24) if thorough else (2, 3)
+        for length in sorted({*usual, *_named_lengths(rule)}):
             for line in _lines_of(length):
                 try:
                     event = rule.line(*line)
@@ -84,6 +88,14 @@ def real(ball: arb) -> mpmath.mpf:
     return mpmath.mpf(
         ball.str(20, radius=False) if ball.rel_accuracy_bits() > 6 else ball.lower().str(3, radius=False)
     )
+
+
+def _named_lengths(rule: PmvRule) -> Iterator[int]:
+    """The numbers that len(p) is compared with, and the next ones."""
+    for node in sp.Tuple(rule.loss, *rule.given).atoms(Relational, sp.Add):
+        if any(isinstance(term, size) for arg in node.args for term in (arg, -arg)):
+            named = (abs(int(arg)) + step for arg in node.args if arg.is_Integer for step in (0, 1))
+            yield from (length for length in named if 2 <= length <= MOST_OUTCOMES)
 
 
 def _lines_of(length: int) -> Iterator[Line]:
@@ -182,8 +194,8 @@ def _nearby_laws(rule: FamilyRule, thorough: bool) -> Iterator[Pair]:
         t for t in (sp.Tuple(*map(point.get, rule.written)) for point in points) if holds(rule.admits(t))
     ]
     for truth in truths[:4] if thorough else truths[:1]:
-        for size in (10, 100, 10**4, 10**6) if thorough else (2, 5):
+        for parts in (10, 100, 10**4, 10**6) if thorough else (2, 5):
             for position in reversed(range(len(truth))):
                 for way in (-1, 1):
-                    moved = truth[position] + way * sp.Rational(1, size) * (abs(truth[position]) or 1)
+                    moved = truth[position] + way * sp.Rational(1, parts) * (abs(truth[position]) or 1)
                     yield truth, sp.Tuple(*truth[:position], moved, *truth[position + 1 :])

@@ -97,7 +97,7 @@ def _best_pmv(rule: Rule, truth: Sequence[sp.Expr]) -> list[mpmath.mpf]:
 
 
 def _seems_best(rule: Rule, act: acts.Act, lie: Witness, sample: Values) -> bool:
-    """Whether no forecast tried beats the act, and the properized rule scores as the act does."""
+    """Whether the act is a forecast that none tried beats, and the properized rule scores as the act does."""
     if isinstance(rule, BinaryRule):
         rivals = [lie.truth, lie.lie, *map(exact, (*SIMPLE[::3], GRID[0], GRID[-1]))]
     else:
@@ -109,6 +109,8 @@ def _seems_best(rule: Rule, act: acts.Act, lie: Witness, sample: Values) -> bool
     for member, truth in product([sample, *members(rule)], rivals):
         values = [member[x] for x in rule.parameters]
         entries = [formula.evaluate([k, truth, truth, *values], 256) for k in range(len(truth.args) or 1)]
+        if any(entry < 0 or entry > 1 for entry in entries):
+            return False
         least = mean([truth, entries if truth.args else entries[0], *values], 256)
         others = (mean(point, 256) for x in rivals if admitted.holds(point := [truth, x, *values]))
         if any(other < least for other in others) or (least.is_nan() and truth is rivals[0]):
