@@ -60,9 +60,9 @@ def read_table(path: Path, column: str) -> tuple[list[str], Iterator[Row]]:
     """The header, which is the line that names `column`, and the data rows below it."""
     lines = _lines(path)
     top = list(islice(lines, HEADER_WITHIN))
-    # A title may hold the word too, so the header is the widest line that does.
+    # A title may hold the word too, so the header is the widest line that does; comments come last.
     headers = [
-        (-sum(map(bool, cells)), line, delimiter, cells)
+        (len(cells) == 1, text.startswith("# "), -sum(map(bool, cells)), line, delimiter, cells)
         for line, text in enumerate(top, 1)
         for delimiter in ",;\t|"
         for cells in csv.reader([text[: csv.field_size_limit()]], delimiter=delimiter, skipinitialspace=True)
@@ -72,7 +72,7 @@ def read_table(path: Path, column: str) -> tuple[list[str], Iterator[Row]]:
         raise InputError(
             f"{path} has no column named {column} (columns are separated by commas, semicolons or tabs)"
         )
-    _, line, delimiter, header = min(headers)
+    *_, line, delimiter, header = min(headers)
     lines.seek(0)
     return header, _rows(islice(lines, line, None), delimiter, line, len(header))
 
@@ -91,14 +91,16 @@ def _lines(path: Path) -> io.TextIOWrapper:
 
 
 def _rows(lines: Iterator[str], delimiter: str, above: int, width: int) -> Iterator[Row]:
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    # A line that ends a quoted cell is no comment, however it starts.
+    uncommented = ("\n" if text.startswith("# ") and not text.count('"') % 2 else text for text in lines)
+    reader = csv.reader(uncommented, delimiter=delimiter, skipinitialspace=True, strict=True)
     line = above + 1
     try:
         for cells in reader:
             if "".join(cells).replace("-", "").strip():  # neither empty nor a ruled line
                 if len(cells) == width:
                     yield line, cells
-                elif not cells[0].startswith(("#", "```")):
+                elif not cells[0].startswith(("#", "```")) or key(cells[0]) in GAPS:
                     yield line, _fitted(cells, width, line)
             line = above + reader.line_num + 1
     except csv.Error as error:

@@ -41,10 +41,13 @@ def find_layout(header: list[str], sample: Columns, chosen: Sequence[str] | None
 
     shared = groups[pair[0]].keys() & groups[pair[1]].keys()
     wholes, labels = {}, shared & seen
+    values = {name: {label: numbers(sample[groups[name][label]]) for label in shared} for name in pair}
     for name in pair:
-        values = {label: numbers(sample[groups[name][label]]) for label in shared}
-        wholes[name], categories = _categories(values, shared & seen)
+        wholes[name], categories = _categories(values[name], shared & seen)
         labels |= categories
+    if shared & seen:
+        shares = {label: np.hstack([values[name][label] / wholes[name] for name in pair]) for label in labels}
+        labels = _filling(shares, shared & seen)
     forecasts = {name: [groups[name][label] for label in sorted(labels)] for name in pair}
     for column in (outcome, *forecasts[pair[0]], *forecasts[pair[1]]):
         if keys.count(keys[column]) > 1:
@@ -119,15 +122,29 @@ def _pair(groups: Groups, seen: set[str], chosen: Sequence[str] | None) -> tuple
 
 
 def _categories(values: dict[str, np.ndarray], seen: set[str]) -> tuple[int, set[str]]:
-    """The whole, and the labels that are categories: those that mostly fit in what the seen ones leave."""
+    """The whole, and the labels that may be categories: those that mostly fit in what the seen ones leave."""
     if not seen:
         return 1, set(values)
     taken = np.sum([np.maximum(values[label], 0) for label in seen], axis=0)
     known = np.isfinite(taken)
-    whole = 100 if np.sum(taken > 2) > np.sum(known) / 2 else 1
+    whole = 100 if np.sum(taken[known] > 2) > np.sum(known) / 2 else 1
     room = 1.05 * whole - taken[known]
     return whole, {
         label
         for label, column in values.items()
         if np.sum((column[known] >= 0) & (column[known] <= room)) >= np.sum(known) / 2
     }
+
+
+def _filling(shares: dict[str, np.ndarray], seen: set[str]) -> set[str]:
+    """The labels without those that take the sums further from 1, as a column of small errors does."""
+    known = np.isfinite(sum(shares[label] for label in seen))
+    shares = {label: np.nan_to_num(column[known], posinf=0, neginf=0) for label, column in shares.items()}
+    labels, excess = set(shares), sum(shares.values()) - 1
+    while misses := {label: np.abs(excess - shares[label]).sum() for label in sorted(labels - seen)}:
+        worst = min(misses, key=misses.__getitem__)
+        if misses[worst] >= np.abs(excess).sum() - 1e-9:
+            break
+        labels.remove(worst)
+        excess = excess - shares[worst]
+    return labels

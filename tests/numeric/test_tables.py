@@ -57,6 +57,11 @@ VARIANTS = {
     "title": 'The "rain" study, outcome, and more\nsep=,\n\n' + CLEAN,
     "a row of dashes": CLEAN.replace("\n", "\n,,-,-,-,-,-,-\n", 1),
     "comments": CLEAN + "# the end\n",
+    "a row commented out": CLEAN + "# 5,dry,0.7,0.3,0,0.5,0.25,0.25\n",
+    "a comment on the header": f"# columns: {CLEAN.splitlines()[0]},note\n{CLEAN}",
+    "a header written as a comment": "The outcome\noutcome\n# " + CLEAN,
+    "numbered rows": re.sub(r"\n(?=\d)", "\n#", CLEAN),
+    "small columns that are no category": with_columns("ann_se,bob_se,ann_sd,bob_sd", "0.01,0.01,0.02,0"),
     "reversed columns": by_cells(reversed),
     "trailing separators": CLEAN.replace("5\n", "5,,\n"),
     "words for gaps": CLEAN.replace(",,,,", ",NA,n/a,NaN,").replace("4,,", "4,NA,"),
@@ -134,6 +139,15 @@ def test_names_and_labels_may_hold_anything(read, names, labels):
 
 def test_whole_number_labels_may_have_a_point(read):
     assert read("outcome,a_0,a_1,b_0,b_1\n1.0,0.5,0.5,0.4,0.6\n").y.tolist() == [1]
+
+
+def test_a_rare_category_that_never_occurs_is_kept(read):
+    table = read("outcome,a_x,a_y,a_se,b_x,b_y,b_se\nx,0.99,0.01,0.02,0.98,0.02,0.03\n")
+    assert table.p.tolist() == [[0.99, 0.01]]
+
+
+def test_a_short_row_that_starts_with_a_gap_is_counted(read):
+    assert len(read("outcome,a_x,a_y,b_x,b_y\nx,0.3,0.7,0.4,0.6\n#N/A,0.3,0.7\n").y) == 2
 
 
 def test_two_of_three_forecasters(read):
