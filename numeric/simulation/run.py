@@ -84,6 +84,8 @@ def simulate(
     radii = constants(eps, "eps")
     if min(radii) < 0 or len(radii) > MAX_RADII:
         raise InputError(f"eps must be at most {MAX_RADII} radii, none of them negative, not {eps}")
+    if any(radius > 0 and float(radius) == 0 for radius in radii):
+        raise InputError(f"eps is too small for floating point: {eps}")
     system = read_system(f, model, noise, predictor, start, dimension)
     if (size := trajectories * max(len(system.noise), len(radii))) > MAX_STATE:
         raise InputError(f"trajectories times dimensions or radii is {size}; the limit is {MAX_STATE}")
@@ -128,6 +130,10 @@ def _step_scores(
     def table(noise: sp.Basic, predictor: sp.Basic, eps: sp.Expr) -> Tabulated:
         return over_deviates(lambda deviates: scorer(predictor, eps)(draw(noise)(deviates)))
 
+    for noise, predictor in dict.fromkeys(zip(system.noise, system.predictor, strict=True)):
+        for eps in radii:
+            _require_resolution(noise, draw(noise), scorer(predictor, eps))
+
     states = random.standard_normal(shape) if system.start is None else np.broadcast_to(system.start, shape)
     batch = max(1, BLOCK_DRAWS // states.size)
     for first in range(0, steps, batch):
@@ -147,7 +153,16 @@ def _step_scores(
                     total += filled(table(noise, predictor, eps).look_up(deviates[:, k]), exact, errors[:, k])
                 else:
                     total += exact(errors[:, k])
+        if scores.max() == np.inf:
+            raise InputError("a draw of the noise was rounded onto a pole of the density; use a larger eps")
         yield scores
+
+
+def _require_resolution(noise: sp.Basic, draw: Function, score: Function) -> None:
+    """Draws are floats, so the score must not change from one float to the next."""
+    draws = draw(np.linspace(-4, 4, 16))
+    if not np.allclose(score(draws), score(np.nextafter(draws, np.median(draws))), rtol=1e-4, atol=1e-4):
+        raise InputError(f"floats are too coarse to score draws of {noise}; centre it or use a larger eps")
 
 
 def _advance(function: Function, states: np.ndarray, role: str, step: int) -> np.ndarray:
