@@ -338,6 +338,11 @@ def test_a_file_of_answers(folder):
         assert run("kl.csv", "kl(p, q)").exit_code == code
 
 
+def test_a_masked_answer_is_no_answer():
+    result = verify.certify(lambda x: np.ma.masked_greater(x, 5), "x", cases=100)
+    assert [finding.kind for finding in result.findings] == ["nan"]
+
+
 def test_a_file_holds_its_inputs_without_loss(tmp_path):
     path, expr = tmp_path / "cases.csv", "log_score(Truncated(Normal(0, sigma), a, oo), y)"
     count = verify.write_cases(path, expr, cases=200, range="extreme")

@@ -83,6 +83,8 @@ def describe(error: BaseException) -> str:
 def numbers(result: Any) -> float | np.ndarray:
     if isinstance(result, float):
         return float(result)
+    if isinstance(result, np.ma.MaskedArray):  # what lies under the mask is no answer
+        result = np.where(result.mask, np.nan, result.data)
     array = np.asarray(result)
     if array.dtype.kind == "O":
         array = np.array([math.ldexp(x, 0) for x in array.flat]).reshape(array.shape)
