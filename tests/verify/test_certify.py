@@ -7,9 +7,11 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
 import mpmath
 import numpy as np
+import psutil
 import pytest
 from click.testing import CliRunner
 
@@ -21,6 +23,7 @@ from verify.certifier.reference import Reference
 from verify.certifier.scalars import leaves
 from verify.certifier.settings import Settings
 from verify.certifier.space import Space
+from verify.certifier.target import Target
 from verify.cli import main
 
 PINBALL = "quantile_score(q, y, level)"
@@ -336,6 +339,20 @@ def test_a_file_of_answers(folder):
     ]:
         answer("kl.csv", function)
         assert run("kl.csv", "kl(p, q)").exit_code == code
+
+
+def test_a_program_that_the_target_started_ends_with_it():
+    def start():
+        return subprocess.Popen([sys.executable, "-c", "import time; time.sleep(120)"]).pid
+
+    with Target(start, {}, 60) as target:
+        (reply,) = target.run([([], {})])
+        program = psutil.Process(int(reply.value))
+    with suppress(psutil.NoSuchProcess):
+        deadline = time.monotonic() + 60
+        while program.status() != psutil.STATUS_ZOMBIE:
+            assert time.monotonic() < deadline
+            time.sleep(0.01)
 
 
 def test_a_masked_answer_is_no_answer():

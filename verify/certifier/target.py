@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple, Self
 
 import cloudpickle
+import psutil
 
 from theorems.errors import InputError
 
@@ -71,7 +72,15 @@ class Target:
         self._send(self._setup)
 
     def _stop(self) -> None:
+        """End the worker and the programs that the target started."""
+        offspring = []
+        if self._process.poll() is None:  # else the id may be another process's by now
+            with suppress(psutil.Error):
+                offspring = psutil.Process(self._process.pid).children(recursive=True)
         self._process.kill()
+        for process in offspring:
+            with suppress(psutil.Error):
+                process.kill()
         self._process.wait()
         with suppress(OSError):
             self._process.stdin.close()  # type: ignore[union-attr]
