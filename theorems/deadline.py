@@ -1,12 +1,16 @@
 """Time limits for searches."""
 
+import _thread
 import ctypes
 import sys
 import threading
+import time
 from collections.abc import Callable
+from contextvars import ContextVar, copy_context
 from typing import Any, TypeVar
 
 T = TypeVar("T")
+_deadline: ContextVar[float] = ContextVar("deadline", default=float("inf"))  # the nearest enclosing one
 
 
 class OutOfTime(BaseException):
@@ -21,6 +25,10 @@ def _quiet_about_time(report: Any, usual: Callable[[Any], object] = sys.unraisab
 
 def within(seconds: float, work: Callable[[], T]) -> T:
     """The result of `work()`, or `OutOfTime` once `seconds` have passed. Limits may nest, in any thread."""
+    if time.monotonic() > _deadline.get():  # an inner limit must not outlive an outer one
+        raise OutOfTime
+    scope = copy_context()
+    scope.run(_deadline.set, min(_deadline.get(), time.monotonic() + seconds))
     worker = ctypes.c_ulong(threading.get_ident())
     interrupt = ctypes.pythonapi.PyThreadState_SetAsyncExc
     running = threading.Lock()
@@ -35,8 +43,8 @@ def within(seconds: float, work: Callable[[], T]) -> T:
 
     running.acquire()
     try:
-        threading.Thread(target=watch, daemon=True).start()
-        return work()
+        _thread.start_new_thread(watch, ())  # `Thread.start` can deadlock if an outer limit interrupts it
+        return scope.run(work)
     except ctypes.ArgumentError as error:  # how ctypes reports what is raised while it converts arguments
         if OutOfTime.__name__ in str(error):
             raise OutOfTime from None

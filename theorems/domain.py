@@ -19,6 +19,9 @@ from theorems.vocabulary.node import Law, Node, substitute
 from theorems.vocabulary.scores import Score, log_score
 from theorems.vocabulary.special import beta_i, gamma_p, gamma_q
 
+# A domain keeps a symbol's sign, and that it is an integer. It has no words for these.
+_UNSTATED = ("zero", "even", "odd", "prime", "composite", "irrational", "noninteger", "imaginary", "infinite")
+
 
 @dataclass(frozen=True)
 class Domain:
@@ -154,6 +157,9 @@ def _assumed(variable: Any) -> Iterator[Boolean]:
         "nonzero": sp.Ne,
     }
     if isinstance(variable, sp.Symbol):
+        for name in _UNSTATED if variable.is_integer else (*_UNSTATED, "rational"):
+            if variable.assumptions0.get(name):
+                raise InputError(f"{variable} is declared {name}; say that in a condition instead")
         for name, relation in relations.items():
             if variable.assumptions0.get(name):
                 yield relation(variable, 0, evaluate=False)

@@ -58,7 +58,7 @@ def _result(title: str, statement: Boolean, *given: Boolean) -> Claim:
     return RESULTS[-1]
 
 
-def _agree(left: Expr, right: Expr) -> Boolean:
+def agree(left: Expr, right: Expr) -> Boolean:
     """If either is finite then both are, and they are equal."""
     return Equivalent(finite(left), finite(right)) & Implies(finite(left) & finite(right), Eq(left, right))
 
@@ -93,27 +93,12 @@ strict_mean_value = _result(
     _smooth_between,
     forall(Implies(_inside, _onward > 0), x),
 )
-fundamental_theorem = _result(
-    "Fundamental theorem of calculus",
-    _is(integral(f(x), x, a, b), F(b) - F(a)),
-    forall(Implies((a <= x) & (x <= b), smooth(F(z), z, x)), x),
-    almost_everywhere(Eq(derivative(F(z), z, x), f(x)), x, a, b),
-)
 improper_integral = _result(
     "Fundamental theorem of calculus, with monotone convergence",
     Eq(integral(f(x), x, lo, hi), limit(F(x), x, hi, -1) - limit(F(x), x, lo, 1)),
     lo < hi,
     forall(Implies((lo < x) & (x < hi), smooth(F(z), z, x)), x),
     almost_everywhere(Eq(derivative(F(z), z, x), f(x)) & (f(x) >= 0), x, lo, hi),
-)
-# A sign has a limit only if it settles, so f keeps one sign near each end.
-signed_integral = _result(
-    "Fundamental theorem of calculus, with monotone convergence",
-    _is(integral(f(x), x, lo, hi), limit(F(x), x, hi, -1) - limit(F(x), x, lo, 1)),
-    lo < hi,
-    forall(Implies((lo < x) & (x < hi), smooth(F(z), z, x)), x),
-    almost_everywhere(Eq(derivative(F(z), z, x), f(x)), x, lo, hi),
-    *(finite(limit(body, x, *end)) for body in (F(x), sp.sign(f(x))) for end in ((hi, -1), (lo, 1))),
 )
 not_first_order = _result(
     "A square root outgrows its argument near 0",
@@ -149,35 +134,16 @@ triangle = _result(
 
 additivity = _result(
     "Additivity of the integral",
-    _agree(integral(f(x), x, lo, hi), integral(f(x), x, lo, c) + integral(f(x), x, c, hi)),
+    agree(integral(f(x), x, lo, hi), integral(f(x), x, lo, c) + integral(f(x), x, c, hi)),
 )
 _line = integral(f(x), x, -oo, oo)
-_nonnegative = almost_everywhere(f(x) >= 0, x, -oo, oo)
-heavy_tail = _result(
-    "Comparison with the integral of 1/x",
-    Eq(_line, oo),
-    _nonnegative,
-    (limit(x * f(x), x, oo, -1) > 0) | (limit(-x * f(x), x, -oo, 1) > 0),
-)
-pole = _result(
-    "Comparison with the integral of 1/x",
-    Eq(_line, oo),
-    _nonnegative,
-    (limit((x - c) * f(x), x, c, 1) > 0) | (limit((c - x) * f(x), x, c, -1) > 0),
-)
 rescaling = _result(
-    "Affine change of variable", _agree(integral(f((x - a) / b), x, -oo, oo), abs(b) * _line), Ne(b, 0)
+    "Affine change of variable", agree(integral(f((x - a) / b), x, -oo, oo), abs(b) * _line), Ne(b, 0)
 )
 tonelli = _result(
     "Tonelli's theorem",
-    _agree(expected(integral(f(x, y), x, lo, hi), y, D), integral(expected(f(x, y), y, D), x, lo, hi)),
+    agree(expected(integral(f(x, y), x, lo, hi), y, D), integral(expected(f(x, y), y, D), x, lo, hi)),
     forall(forall(finite(f(x, y)) & (f(x, y) >= 0), y), x),
-)
-domination = _result(
-    "Domination by an integrable function",
-    finite(expected(f(y), y, D)),
-    finite(expected(g(y), y, D)),
-    almost_surely(finite(f(y)) & (f(y) <= g(y)) & (-f(y) <= g(y)), y, D),
 )
 
 # Distribution functions
@@ -195,7 +161,7 @@ cdfs_agree = _result(
 same_cdf = _result("A law determines its CDF", Implies(same(P, Q), Eq(cdf(P, x), cdf(Q, x))))
 uniform_transform = _result(
     "Probability integral transform",
-    _agree(
+    agree(
         expected(when(y < x, g(cdf(p1, x)), f(cdf(p1, x))), x, p1),
         integral(f(x), x, 0, cdf(p1, y)) + integral(g(x), x, cdf(p1, y), 1),
     )
@@ -207,7 +173,7 @@ uniform_transform = _result(
 
 by_density = _result(
     "Expectation as an integral against the density",
-    _agree(expected(f(y), y, p1), integral(weigh(pdf(p1, y), f(y)), y, -oo, oo)),
+    agree(expected(f(y), y, p1), integral(weigh(pdf(p1, y), f(y)), y, -oo, oo)),
 )
 likelihood_ratio = _result(
     "Change of measure",
@@ -227,7 +193,7 @@ convolution = _result(
     finite(expected(f(z), z, Smoothed(p, r))),
 )
 translation = _result(
-    "Translation invariance", _agree(expected(f(offset(z, a, d)), z, Shifted(D, a)), expected(f(z), z, D))
+    "Translation invariance", agree(expected(f(offset(z, a, d)), z, Shifted(D, a)), expected(f(z), z, D))
 )
 
 # Probability
@@ -243,7 +209,7 @@ total_expectation = _result(
 _box = Box(g(k), k, d)
 box_coordinates = _result(
     "The coordinates of a uniform point of a box are uniform and independent",
-    _agree(expected(f(coordinate(y, j)), y, _box), expected(f(x), x, Uniform(-g(j), g(j))))
+    agree(expected(f(coordinate(y, j)), y, _box), expected(f(x), x, Uniform(-g(j), g(j))))
     & Implies(Ne(j, m), _is(expected(coordinate(y, j) * coordinate(y, m), y, _box), sp.S.Zero)),
     j <= d - 1,
     m <= d - 1,

@@ -83,6 +83,8 @@ def differentiate(f: Function, x: Value) -> Value:
     step = fmpq(1, 2 ** (work.settings.bits // 4))
     if scalars.sign(x):
         step *= min(ONE, abs(scalars.nearest_fraction(x)))
+    if not step:
+        raise Unknown("a derivative is taken too near 0 for a step")
     try:
         far_left, left, right, far_right = (f(plus(x, step * k)) for k in (-2, -1, 1, 2))
     except Undefined:

@@ -188,3 +188,14 @@ def test_show_gives_the_proof_its_lemmas_and_the_added_hypotheses():
 )
 def test_notation(text, printed):
     assert Notation()(parse(text)) == printed
+
+
+def test_a_statement_without_a_value_at_a_point_ends_in_a_verdict():
+    x, y = sp.symbols("x y")
+    (result,) = check(Claim(id="pole", statement=x * (1 / x + y) > x * y)).claims
+    assert result.verdict == "undecided"
+
+
+def test_an_assumption_that_no_layer_reads_is_refused():
+    with pytest.raises(InputError, match="declared even"):
+        check(Claim(id="even", statement=sp.sin(sp.Symbol("n", even=True)) < 1))

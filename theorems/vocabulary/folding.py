@@ -1,21 +1,24 @@
 """Keeps sympy from pulling a `Piecewise` out of a sum or an integral, which would free its variable.
 
 sympy does that to the condition of every `Piecewise` that it builds, and has no hook to stop it. So its
-folding function is wrapped, in a way that changes nothing for expressions without this vocabulary.
+folding function is wrapped, in a way that keeps the meaning of every expression.
 """
 
 from typing import Any
 
 import sympy as sp
 from sympy.functions.elementary import piecewise
+from sympy.logic.boolalg import Boolean
 
-from theorems.vocabulary.node import Predicate, Term, substitute
+from theorems.vocabulary.node import Predicate, Term, substitute, without_identities
 
 _sympy_fold = piecewise.piecewise_fold
 
 
 def _fold(expr: Any, evaluate: bool | None = True) -> Any:
     words = expr.atoms(Term, Predicate) if isinstance(expr, sp.Basic) else ()
+    if isinstance(expr, Boolean):  # the result is about to become an ITE
+        expr = without_identities(expr)
     names = {word: sp.Dummy() for word in words if word.has(sp.Piecewise)}
     if not names:
         return _sympy_fold(expr, evaluate)

@@ -191,11 +191,19 @@ def rebuild(expr: sp.Basic, args: list[sp.Basic]) -> sp.Basic:
         return expr
     if isinstance(expr, Relational):
         return expr.func(*args, evaluate=all(arg.is_Number for arg in args))
+    if isinstance(expr, sp.ITE):
+        args = [without_identities(args[0]), *args[1:]]
     if expr.is_Pow and args[1].is_Rational and (scale := args[0].as_coeff_Mul()[0]).is_Rational:
         bits = (max(abs(scale.p), scale.q).bit_length() - 1) * abs(args[1])
         if bits > 10**6:  # sympy would compute it, past the reach of any time limit
             raise InputError("a power is too large to write out")
     return logarithm(*args) if isinstance(expr, sp.log) else expr.func(*args)
+
+
+def without_identities(expr: sp.Basic) -> sp.Basic:
+    """Each `Eq(a, a)` and `Ne(a, a)` decided. As the test of an `ITE`, sympy takes them the wrong way."""
+    plain = (relation for relation in expr.atoms(sp.Eq, sp.Ne) if relation.lhs == relation.rhs)
+    return substitute(expr, {relation: sp.sympify(isinstance(relation, sp.Eq)) for relation in plain})
 
 
 def logarithm(x: sp.Expr) -> sp.Expr:

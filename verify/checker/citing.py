@@ -21,8 +21,6 @@ from verify.checker import logic
 from verify.checker.context import Context
 from verify.checker.world import Unproved
 
-_ARITHMETIC = ("even", "odd", "prime", "composite", "rational", "irrational")  # no hypothesis states these
-
 
 def name_of(variable: Any) -> str:
     return variable.label.name if isinstance(variable, Arbitrary) else variable.name
@@ -52,12 +50,6 @@ def check_values(context: Context, result: Claim, values: Mapping[Any, Any]) -> 
             if fits and not unbounded:
                 context.require(finite(context.prepare(value)))
                 fits = kind is Kind.REAL or context.is_integer(context.prepare(value))
-                traits = (trait for trait in _ARITHMETIC if variable.assumptions0.get(trait))
-                fits = fits and all(
-                    getattr(value, f"is_{trait}")
-                    for trait in traits
-                    if (trait, kind) != ("rational", Kind.INTEGER)
-                )
         elif isinstance(value, sp.Tuple):
             context.require(sp.And(*(finite(context.prepare(item)) for item in value)))
             fits = kind is Kind.VECTOR or _is_pmv(context, value, [values[p] for p in pmvs])

@@ -101,6 +101,6 @@ def _is_certain(condition: sp.Basic, values: Mapping[Any, sp.Basic]) -> bool:
     found = judge(condition, values, backend=Arb, steps=STEPS)
     if found.certain or found.truth is Truth.FALSE:
         return found.truth is Truth.TRUE
-    with suppress(OutOfTime, InputError):
+    with suppress(OutOfTime, InputError, TypeError):  # sympy's error for comparing what has no value
         return within(SECONDS, lambda: holds(substitute(condition, values), definition=True)) is True
     return False

@@ -21,9 +21,6 @@ from theorems.vocabulary.node import substitute
 from verify.prover.conditions import require_nonempty
 from verify.prover.draws import inhabited
 
-# A domain keeps a symbol's sign, and that it is an integer. It has no words for these.
-_UNSTATED = ("even", "odd", "prime", "composite", "irrational", "noninteger", "zero", "imaginary", "infinite")
-
 
 def posed(
     statement: str | Boolean, given: str | Boolean | Iterable[str | Boolean], *, seconds: float
@@ -33,9 +30,6 @@ def posed(
     if not isinstance(problem.expr, Boolean) or isinstance(problem.expr, sp.Symbol):
         raise InputError(f"a statement must be a comparison such as kl(p, q) >= 0, not {problem.expr}")
     symbols = [x for x in problem.domain.kinds if isinstance(x, sp.Symbol)]
-    for x in symbols:
-        if traits := [trait for trait in _UNSTATED if x.assumptions0.get(trait)]:
-            raise InputError(f"{x} is declared {traits[0]}; say that in a condition instead")
     plain = {x: sp.Symbol(x.name) for x in symbols if x != sp.Symbol(x.name)}
     problem = _renamed(problem, plain)
     with suppress(OutOfTime, *DEAD_END):

@@ -1,13 +1,13 @@
 """Verdicts on a score of distributions that reach beyond one witness."""
 
 import sympy as sp
-from sympy.logic.boolalg import Boolean
 
 from numeric.balls import compile_ball
 from theorems.claim import Claim
 from theorems.rules import FamilyRule, LawRule, Values, y
 from theorems.search.rule import laws
-from theorems.vocabulary import AnyDensity, AnyLaw, cdf, finite
+from theorems.textbook import agree
+from theorems.vocabulary import AnyDensity, AnyLaw, cdf
 from theorems.vocabulary.node import substitute
 from theorems.vocabulary.scores import OverThresholds
 from verify.checker import replay
@@ -29,10 +29,6 @@ def propriety(rule: FamilyRule, sample: Values) -> Claim | None:
         return None
     claim = general.propriety(True, derived.steps)
     return claim if replay(claim).proved else None
-
-
-def agree(left: sp.Expr, right: sp.Expr) -> Boolean:
-    return sp.Equivalent(finite(left), finite(right)) & sp.Implies(finite(left), sp.Eq(left, right))
 
 
 def scaled_lie(rule: FamilyRule, lie: Witness) -> Claim | None:
