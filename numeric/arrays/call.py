@@ -19,7 +19,7 @@ from numeric.arrays.statement import Statement
 STRETCH = 1 << 19  # of the result, searched at a time for NaNs
 
 # Until it has freed a larger array, glibc gives each block back to the system, and faults it in again.
-np.empty(16 * BLOCK)
+np.empty(60 * BLOCK)
 
 Means = Callable[[Program, list[Array], int], Array]
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from numeric.arrays.running.estimates import Array, Estimate, Real, anywhere, mend
 
-BLOCK = 1 << 15  # lanes at a time: enough to hide Python's overhead, few enough to stay in cache
+BLOCK = 1 << 16  # lanes at a time: enough to hide Python's overhead, few enough to stay in cache
 _UNDERFLOW = 4  # its bit among numpy's floating-point flags
 
 
