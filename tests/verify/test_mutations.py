@@ -23,7 +23,7 @@ from verify.checks.results import LAYERS
 from verify.checks.verdicts import best_witness, run_layer
 from verify.instances import Dice, Recipe
 
-OPTIONS = Options(seconds=300, shrink=False)
+OPTIONS = Options(seconds=30, shrink=False)
 TRUE = [claim for claim in paper_claims().values() if claim.expected != "refuted"]
 REFUTED = [  # those that can be evaluated at other values
     claim

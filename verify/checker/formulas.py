@@ -3,10 +3,10 @@
 import operator
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-import sympy as sp
 import z3
+from flint import fmpq
 
 from verify.checker.algebra import Atom, Ratio
 
@@ -50,19 +50,20 @@ def all_of(formulas: Iterable[Formula]) -> Formula:
 
 def sign_is(value: Ratio, test: str) -> Formula:
     """The value compares with 0 in this way."""
-    if test in ("<=", "<"):
-        return sign_is(-value, test.replace("<", ">"))
-    parts = [value.numerator] if test == "=" else [value.numerator, value.denominator]
-    signs = [_evident_sign(part) for part in parts]
-    sign = sp.Mul(*(s for s in signs if s is not None))
-    unknown = [part for part, s in zip(parts, signs, strict=True) if s is None]
-    if not unknown or sign == 0:
+    if not value.top:
+        return TRUE if "=" in test else FALSE
+    sign, texts, names = 1, [], set()
+    for part in [value.top] if test == "=" else [value.top, value.bottom]:
+        used = [atom for atom, degree in zip(value.atoms, part.degrees(), strict=True) if degree > 0]
+        monic = part / (lead := part.leading_coefficient())  # one text for all the ways of writing it
+        sign *= 1 if lead > 0 else -1
+        if not (all(atom.positive for atom in used) and all(c > 0 for c in monic.coeffs())):
+            texts.append(_polynomial(monic, value.atoms))
+            names.update(atom.name for atom in used)
+    if not texts:
         return TRUE if _TESTS[test](sign, 0) else FALSE
-    # Monic polynomials give one text to all the ways of writing a comparison.
-    sign *= sp.Mul(*(sp.sign(part.lead) for part in unknown))
-    text = _applied("*", [_polynomial(part / Ratio.of(part.lead)) for part in unknown])
-    names = frozenset(atom.name for part in unknown for atom in part.atoms)
-    return Formula(f"({test if sign > 0 else test.replace('>', '<')} {text} 0.0)", names)
+    test = test if sign > 0 else test.translate(str.maketrans("<>", "><"))
+    return Formula(f"({test} {_applied('*', texts)} 0.0)", frozenset(names))
 
 
 def whole(value: Ratio) -> Formula:
@@ -72,7 +73,7 @@ def whole(value: Ratio) -> Formula:
 
 def is_root(atom: Atom, degree: int, base: Ratio) -> Formula:
     names = frozenset([atom.name, *(inner.name for inner in base.atoms)])
-    return Formula(f"(= (*{f' {atom.name}' * degree}) {_polynomial(base)})", names)
+    return Formula(f"(= (*{f' {atom.name}' * degree}) {_polynomial(base.top, base.atoms)})", names)
 
 
 def positivity(name: str) -> Formula:
@@ -102,24 +103,18 @@ def _unsatisfiable(script: str, effort: int, linear: bool) -> bool:
     return False
 
 
-def _evident_sign(polynomial: Ratio) -> int | None:
-    """The sign, if every atom is positive and all the coefficients agree."""
-    signs = {1 if coefficient > 0 else -1 for coefficient in polynomial.top.coeffs()} or {0}
-    return signs.pop() if len(signs) == 1 and all(atom.positive for atom in polynomial.atoms) else None
-
-
 def _applied(operation: str, texts: list[str]) -> str:
     return texts[0] if len(texts) == 1 else f"({operation} {' '.join(texts)})"
 
 
-def _number(number: sp.Rational) -> str:
+def _number(number: fmpq) -> str:
     size = _applied("/", [f"{abs(number.p)}.0", *([f"{number.q}.0"] if number.q > 1 else [])])
     return size if number.p >= 0 else f"(- {size})"
 
 
-def _polynomial(polynomial: Ratio) -> str:
-    def term(coefficient: sp.Rational, powers: dict[Atom, int]) -> str:
-        names = [atom.name for atom, n in powers.items() for _ in range(n)]
+def _polynomial(polynomial: Any, atoms: tuple[Atom, ...]) -> str:
+    def term(powers: tuple[int, ...], coefficient: fmpq) -> str:
+        names = [atom.name for atom, n in zip(atoms, powers, strict=True) for _ in range(n)]
         return _applied("*", names if names and coefficient == 1 else [_number(coefficient), *names])
 
-    return _applied("+", [term(*monomial) for monomial in polynomial.monomials()])
+    return _applied("+", [term(*monomial) for monomial in polynomial.terms()])
