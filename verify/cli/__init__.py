@@ -22,6 +22,14 @@ class _Commands(click.Group):
             import_module(f"{__name__}.{cmd_name}").command if cmd_name in self.list_commands(ctx) else None
         )
 
+    def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """The first example from each command's own help."""
+        with formatter.section("Examples"):
+            for name in self.list_commands(ctx):
+                lines = map(str.strip, import_module(f"{__name__}.{name}").command.help.splitlines())
+                example = next(line for line in lines if line.startswith(f"scoreproof {name}"))
+                formatter.write(f"  {example}\n")
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)

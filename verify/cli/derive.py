@@ -30,7 +30,7 @@ def command(
     seconds: float,
     as_json: bool,
 ) -> None:
-    """Find a closed form for a score, entropy, divergence or expectation.
+    """Find a closed form for a score, a measure or an expectation.
 
     \b
     scoreproof derive "crps(Normal(mu, sigma), y)" --gradient mu --gradient sigma

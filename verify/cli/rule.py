@@ -32,7 +32,7 @@ EXIT_CODES = {"strictly proper": YES, "proper": YES, "improper": NO, "undecided"
 @plot_option
 @json_option
 def command(loss: str | None, steps: bool, plot: Path | None, as_json: bool, **options: Any) -> None:
-    """Decide whether a scoring rule is proper, and repair it if it is not.
+    """Decide whether a scoring rule is proper, and repair it if not.
 
     A binary rule is written in the forecast q and the outcome y, which is 0 or 1. A rule on pmvs of any
     length uses p[y] and sums over p[i]. A score of a distribution is searched within its family.

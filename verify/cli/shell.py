@@ -14,7 +14,7 @@ VARIABLES = "x y z a b k n p q s t w mu sigma nu xi alpha eps"
 
 @click.command()
 def command() -> None:
-    """Explore in Python, with the vocabulary and the main calls loaded.
+    """Explore in Python, with the vocabulary loaded.
 
     \b
     scoreproof shell
