@@ -245,7 +245,7 @@ _BUILDERS: dict[type, Builder] = {
     sp.ITE: _if_then_else,
     **calculus.BUILDERS,
 }
-_OPERATIONS: dict[type, Callable[..., Any]] = {
+_OPERATIONS: dict[type, Any] = {
     **FUNCTIONS,
     sp.Tuple: lambda *items: items,
     sp.Not: _not,

@@ -1,10 +1,10 @@
 """The base of every word of the vocabulary: checked arguments, bound variables and printing."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from fractions import Fraction
 from functools import lru_cache
 from numbers import Integral, Real
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, cast
 
 import sympy as sp
 from sympy.core.function import AppliedUndef
@@ -36,7 +36,7 @@ class Node(sp.Basic):
         if len(args) not in (len(cls.signature), len(cls.signature) - cls.optional):
             raise InputError(f"{cls.usage()} takes {cls._arity()} arguments, not {len(args)}")
         checked = (cls._checked(*slot, arg) for slot, arg in zip(cls.signature.items(), args, strict=False))
-        return _built(cls, *checked)
+        return _built(cast(Hashable, cls), *checked)
 
     @classmethod
     def usage(cls) -> str:

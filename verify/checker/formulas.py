@@ -52,7 +52,7 @@ def sign_is(value: Ratio, test: str) -> Formula:
     """The value compares with 0 in this way."""
     if not value.top:
         return TRUE if "=" in test else FALSE
-    sign, texts, names = 1, [], set()
+    sign, texts, names = 1, [], set[str]()
     for part in [value.top] if test == "=" else [value.top, value.bottom]:
         used = [atom for atom, degree in zip(value.atoms, part.degrees(), strict=True) if degree > 0]
         monic = part / (lead := part.leading_coefficient())  # one text for all the ways of writing it

@@ -19,6 +19,7 @@ def _strictly_proper(score: Score) -> Boolean:
     return (honest >= other) & Implies(Eq(honest, other), same(p, q))
 
 
+_SCORES: list[Score] = [total_log_score, log_score, complementary_log_score, combination]
 _regret_of_combination = Have(Eq(regret(p, q, combination), a * kl(p, q) + b * kl_complement(p, q)))
 
 total_log_score_proper = Claim(
@@ -26,7 +27,7 @@ total_log_score_proper = Claim(
     title="The total log score, its two components and their positive combinations are strictly proper",
     source="The text before Theorem 1",
     given=(a > 0, b > 0),
-    statement=And(*map(_strictly_proper, (total_log_score, log_score, complementary_log_score, combination))),
+    statement=And(*map(_strictly_proper, _SCORES)),
     steps=(_regret_of_combination, Cite(gibbs.for_pmvs), Cite(gibbs.for_complements)),
 )
 

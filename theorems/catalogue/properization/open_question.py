@@ -67,7 +67,7 @@ def _power_integral(total: Expr, width: Expr, antiderivative: Expr) -> Iterator[
 
 _first_score = expected(_error ** (2 * alpha), x, P)
 _first_honest, _first_lie = (_cost(lambda level: _first(level, S.One), law) for law in (_truth, _wide))
-_level, _root = cdf(_truth, y).definition(), exp(y / 2)
+_level, _root = _truth.cdf(y), exp(y / 2)
 
 first_improper = Claim(
     id="properization/remark-1.5-first-improper",
