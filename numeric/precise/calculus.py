@@ -96,6 +96,8 @@ def differentiate(f: Function, x: Value) -> Value:
         raise Unknown("the derivative of an infinite function")
     slope, rougher = (right - left) * (HALF / step), (far_right - far_left) * (HALF * HALF / step)
     corner = (far_left + far_right - 4 * (left + right) + 6 * middle) * (ONE / step)  # 0 but at a kink
+    if size_of(corner) > max(0, size_of(middle) - size_of(step) - 4) > 0:
+        raise Unknown("a derivative is taken within a step of a pole")
     return estimate(slope, max(size_of(slope - rougher), size_of(corner)) + 1)
 
 

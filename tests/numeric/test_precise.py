@@ -4,6 +4,7 @@ import sympy as sp
 
 from numeric.precise import Arb, Mpmath, Piece, Truth, feasible, judge, number
 from theorems import AnyDensity, AnyLaw, entropy, parse, weighted_crps
+from theorems.catalogue import paper_claims
 
 x, y = sp.symbols("x y")
 BACKENDS = pytest.mark.parametrize("backend", [Mpmath, Arb])
@@ -140,3 +141,11 @@ def test_the_precision_of_mpmath_is_left_alone():
     before = mpmath.mp.prec
     judge(sp.exp(x) > 1, {x: sp.S.One})
     assert mpmath.mp.prec == before
+
+
+@pytest.mark.parametrize("digits", [15, 50])
+def test_a_derivative_beside_a_pole_is_not_misjudged(digits):
+    claim = paper_claims()["properization/derivatives"]
+    near = 1 - sp.Rational(1, 10**30)
+    values = dict(zip(sp.symbols("alpha u v weight"), (sp.S(3), near, near, sp.S(10**6)), strict=True))
+    assert judge(claim.statement, values, digits=digits, backend=Arb).truth >= Truth.UNKNOWN
