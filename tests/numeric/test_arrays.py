@@ -15,6 +15,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from numeric import value, vectorize
 from numeric.arrays import exact
+from numeric.arrays.running.scope import BLOCK
 from theorems import Normal, crps
 from theorems.errors import InputError
 
@@ -257,7 +258,7 @@ def test_memory_does_not_grow_with_the_input():
         result = function(y, mu, 1)
         peaks.append(tracemalloc.get_traced_memory()[1] - result.nbytes)
         tracemalloc.stop()
-    assert peaks[1] < 1.1 * peaks[0] < 5e6
+    assert peaks[1] < 1.1 * peaks[0] < 150 * BLOCK
 
 
 def test_pickling():
