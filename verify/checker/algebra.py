@@ -68,12 +68,7 @@ class Ratio:
 
     @property
     def constant(self) -> sp.Rational | None:
-        return None if self.atoms else self.lead
-
-    @property
-    def lead(self) -> sp.Rational:
-        """The numerator's leading coefficient."""
-        return _rational(self.top.leading_coefficient() if self.top else fmpq(0))
+        return None if self.atoms else _rational(self.top.leading_coefficient() if self.top else fmpq(0))
 
     @property
     def key(self) -> tuple[str, str]:
