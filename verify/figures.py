@@ -2,10 +2,10 @@
 
 import io
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from theorems.errors import InputError
+from verify.stopping import write_whole
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -44,10 +44,4 @@ def check_destination(path: str | Path) -> None:
 def save_figure(figure: "Figure", path: str | Path) -> None:
     """Write the figure in the format that the suffix names. The file appears whole or not at all."""
     check_destination(path := Path(path))
-    image = render(figure, path.suffix[1:])
-    try:
-        with TemporaryDirectory(dir=path.parent) as folder:
-            (draft := Path(folder, path.name)).write_bytes(image)
-            draft.replace(path)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from None
+    write_whole(path, render(figure, path.suffix[1:]))

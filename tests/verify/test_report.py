@@ -3,6 +3,7 @@ import math
 import os
 import re
 import shutil
+import signal
 import subprocess
 from base64 import b64decode
 from dataclasses import replace
@@ -204,16 +205,16 @@ def test_a_users_file_in_the_way_stops_the_report(tmp_path, small, name):
     assert contents(tmp_path) == {Path(name): b"mine"}
 
 
-@pytest.mark.parametrize(("step", "finishes"), [("write_text", False), ("replace", True)])
-def test_an_interruption_leaves_one_whole_report(tmp_path, small, monkeypatch, step, finishes):
+@pytest.mark.parametrize("step", ["write_text", "replace"])
+def test_an_interruption_leaves_one_whole_report(tmp_path, small, monkeypatch, step):
     verify.write_report(small, tmp_path / "new")
     verify.write_report(CheckResult(small.claims[:1]), tmp_path / "out")
-    wanted, real, calls = contents(tmp_path / ("new" if finishes else "out")), getattr(Path, step), []
+    wanted, real, calls = contents(tmp_path / "new"), getattr(Path, step), []
 
     def interrupted(*args, **options):
         calls.append(args)
         if len(calls) == 3:
-            raise KeyboardInterrupt
+            signal.raise_signal(signal.SIGINT)
         return real(*args, **options)
 
     monkeypatch.setattr(Path, step, interrupted)

@@ -3,21 +3,23 @@
 import os
 import tomllib
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterable, Mapping
 from concurrent.futures import Executor, as_completed
-from contextlib import contextmanager, nullcontext
+from contextlib import closing
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from loky import ProcessPoolExecutor, cpu_count
+from loky import cpu_count
 
 from theorems.errors import InputError
 from verify.certifier import Certificate, Implementation
 from verify.certifier.certification import versions
 from verify.certifier.settings import Settings
+from verify.workers import side_by_side
 
 _MAPPINGS = Path(__file__).with_name("mappings")
 _FIELDS = {"target", "expr", "args", "kwargs", "given", "scalar", "tolerance", "cases"}
@@ -78,15 +80,11 @@ def audit(
             one for one in implementations if any(fnmatchcase(one.name, p) or one.name == p for p in patterns)
         ]
     chosen = {name: value for name, value in options.items() if value is not None}
-    with nullcontext(executor) if executor else _every_core(len(implementations)) as pool:
-        futures = [pool.submit(_certified, one, package, chosen) for one in implementations]
-        try:
-            for future in progress(as_completed(futures), len(futures)):
-                future.result()
-        finally:
-            for future in futures if executor else ():
-                future.cancel()
-    functions = tuple(future.result() for future in futures)
+    tasks = [partial(_certified, one, package, chosen) for one in implementations]
+    with closing(_submitted(tasks, executor) if executor else side_by_side(tasks, cpu_count())) as answers:
+        found = dict(progress(answers, len(tasks)))
+    # Where a worker died, its task is done again here.
+    functions = tuple(found[position] or task() for position, task in enumerate(tasks))
     verdict = min((function.verdict for function in functions), key=("fail", "undecided", "pass").index)
     return Audit(str(library), verdict, functions, functions[0].versions)
 
@@ -122,11 +120,10 @@ def _certified(implementation: Implementation, package: str, options: dict[str, 
     return replace(certificate, name=implementation.name, versions=versions(package))
 
 
-@contextmanager
-def _every_core(tasks: int) -> Iterator[Executor]:
-    """loky's workers do not run the caller's script again, so it needs no `__main__` guard."""
-    pool = ProcessPoolExecutor(min(tasks, cpu_count()))
+def _submitted(tasks: Iterable[Callable[[], Any]], executor: Executor) -> Generator[tuple[int, Any]]:
+    positions = {executor.submit(task): position for position, task in enumerate(tasks)}
     try:
-        yield pool
+        yield from ((positions[future], future.result()) for future in as_completed(positions))
     finally:
-        pool.shutdown(kill_workers=True)
+        for future in positions:
+            future.cancel()

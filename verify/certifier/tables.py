@@ -30,6 +30,7 @@ from verify.certifier.space import Case, Space
 from verify.certifier.target import Answer
 from verify.certifier.trials import judge
 from verify.certifier.vectors import Members, Pmv
+from verify.stopping import write_whole
 
 EXPECTED, ANSWER = "expected", "answer"
 
@@ -58,10 +59,7 @@ def write_cases(
     for case, right in known:
         inputs = (_cell(case[arguments.names.index(name)]) for name in names)
         writer.writerow([*inputs, shown(number(right), 20).replace("inf", "Inf"), ""])
-    try:
-        path.write_text(text.getvalue(), encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from None
+    write_whole(path, text.getvalue().encode())
     return len(known)
 
 

@@ -10,15 +10,15 @@ import sys
 import sysconfig
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
 from typing import IO, Any, NamedTuple, Self
 
 import cloudpickle
-import psutil
 
 from theorems.errors import InputError
+from verify.stopping import before_dying, kill_family, uninterrupted
 
 Call = tuple[list[Any], dict[str, Any]]
 
@@ -52,10 +52,13 @@ class Target:
         self._start()
 
     def __enter__(self) -> Self:
+        self._exits = ExitStack()
+        self._exits.enter_context(before_dying(self._stop))
+        self._exits.callback(self._stop)
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._stop()
+        self._exits.close()
 
     def _start(self) -> None:
         self._process = subprocess.Popen(
@@ -71,18 +74,13 @@ class Target:
         self._is_warm = False
         self._send(self._setup)
 
+    @uninterrupted()
     def _stop(self) -> None:
         """End the worker and the programs that the target started."""
-        offspring = []
         if self._process.poll() is None:  # else the id may be another process's by now
-            with suppress(psutil.Error):
-                offspring = psutil.Process(self._process.pid).children(recursive=True)
-        self._process.kill()
-        for process in offspring:
-            with suppress(psutil.Error):
-                process.kill()
+            kill_family(self._process.pid)
         self._process.wait()
-        with suppress(OSError):
+        with suppress(OSError, RuntimeError):  # the second, if a signal came in the middle of a write
             self._process.stdin.close()  # type: ignore[union-attr]
 
     def _send(self, message: Any) -> None:

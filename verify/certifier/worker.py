@@ -11,6 +11,7 @@ import math
 import os
 import pickle
 import queue
+import signal
 import sys
 import threading
 import warnings
@@ -118,6 +119,7 @@ def listen(requests: BinaryIO, inbox: queue.SimpleQueue[Any]) -> None:
 
 
 def serve() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the other side's to answer, and no fault here
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     silence = os.open(os.devnull, os.O_RDWR)
     for stream in range(3):

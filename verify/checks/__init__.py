@@ -2,13 +2,17 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import closing
+from dataclasses import replace
+from functools import partial
 
+from theorems.claim import Claim
 from theorems.errors import InputError
-from verify.checks.results import CheckResult, ClaimResult, Evidence, Options, Witness
+from verify.checks.results import LAYERS, CheckResult, ClaimResult, Evidence, Options, Witness
 from verify.checks.selection import Target, select
 from verify.checks.testing import parametrize_with_claims
+from verify.checks.verdicts import check_claim, concluded
 from verify.checks.witnesses import certify_witness
-from verify.checks.workers import checked
+from verify.workers import side_by_side
 
 __all__ = [
     "CheckResult",
@@ -20,6 +24,7 @@ __all__ = [
     "parametrize_with_claims",
     "select",
 ]
+MOST_WORKERS = 256
 
 
 def check(
@@ -40,9 +45,25 @@ def check(
     ['proved', 'refuted']
     """
     options = Options(seed=seed, digits=digits, examples=examples, thorough=thorough, seconds=seconds)
-    if workers is not None and workers < 1:
-        raise InputError(f"workers must be 1 or more, not {workers}")
+    if workers is not None and not 1 <= workers <= MOST_WORKERS:
+        raise InputError(f"workers must be from 1 to {MOST_WORKERS}, not {workers}")
     claims = select(*targets)
-    with closing(checked(claims, options, workers)) as results:
+    with closing(side_by_side([partial(_checked, claim, options) for claim in claims], workers)) as answers:
+        results = (_completed(answer, claims[position]) for position, answer in answers)
         by_id = {result.id: result for result in progress(results, len(claims))}
     return CheckResult(tuple(by_id[claim.id] for claim in claims))
+
+
+def _checked(claim: Claim, options: Options) -> ClaimResult:
+    """The result without its claim, which need not travel back from a worker."""
+    try:
+        return replace(check_claim(claim, options), claim=None)  # type: ignore[arg-type]
+    except Exception as error:
+        error.add_note(f"while checking {claim.id}")
+        raise
+
+
+def _completed(answer: ClaimResult | None, claim: Claim) -> ClaimResult:
+    if answer is None:
+        return concluded(claim, dict.fromkeys(LAYERS, Evidence("skipped", "the worker died")), 0)
+    return replace(answer, claim=claim)

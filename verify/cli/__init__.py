@@ -33,8 +33,6 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except KeyboardInterrupt:
-            sys.exit(130)
         except ValueError as error:
             from theorems.errors import InputError
 

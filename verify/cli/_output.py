@@ -1,9 +1,7 @@
 """What `compare` and `simulate` share: results as JSON fields and tables, and the option to plot them."""
 
 import math
-import sys
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext
 from dataclasses import fields, is_dataclass
 from itertools import zip_longest
 from pathlib import Path
@@ -11,7 +9,7 @@ from typing import Any
 
 import click
 
-from verify.cli._shared import print_json
+from verify.cli._shared import print_json, working  # noqa: F401
 
 plot_option = click.option(
     "--plot",
@@ -50,12 +48,3 @@ def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None
     for line in lines:
         cells = [(cell.rjust if at else cell.ljust)(widths[at]) for at, cell in enumerate(line)]
         click.echo("   ".join(cells).rstrip())
-
-
-def working(description: str) -> AbstractContextManager[Any]:
-    """A spinner, if standard error is a terminal."""
-    if not sys.stderr.isatty():
-        return nullcontext()
-    from rich.console import Console
-
-    return Console(stderr=True).status(description)

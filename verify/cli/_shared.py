@@ -2,7 +2,9 @@
 
 import json
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from typing import Any, TypeVar
 
 import click
@@ -27,11 +29,29 @@ def print_json(fields: dict[str, Any]) -> None:
     click.echo(json.dumps(fields, indent=2, default=str, allow_nan=False))
 
 
-def progress(items: Iterable[T], total: int, description: str) -> Iterator[T]:
-    """Pass the items on, with a progress bar if standard error is a terminal."""
+@contextmanager
+def working(description: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
+    """Show that work goes on, if standard error is a terminal. Gives a function to count what is done."""
     if not sys.stderr.isatty():
-        return iter(items)
+        yield lambda _: None
+        return
+    from rich import progress as bars
     from rich.console import Console
-    from rich.progress import track
 
-    return iter(track(items, description, total, console=Console(stderr=True), transient=True))
+    class Terminal(Console):
+        def show_cursor(self, show: bool = True) -> bool:
+            return False  # never hidden, since Ctrl-C leaves no time to bring it back
+
+    count = [bars.BarColumn(), bars.MofNCompleteColumn()] if total else []
+    label = bars.TextColumn("{task.description}", markup=False)
+    columns = bars.SpinnerColumn(), label, *count, bars.TimeElapsedColumn()
+    with bars.Progress(*columns, console=Terminal(stderr=True), transient=True) as display:
+        yield partial(display.advance, display.add_task(description, total=total))
+
+
+def progress(items: Iterable[T], total: int, description: str) -> Iterator[T]:
+    """Pass the items on, and count them on a terminal."""
+    with working(description, total) as advance:
+        for item in items:
+            yield item
+            advance(1)

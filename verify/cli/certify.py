@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from verify.cli._output import json_fields, working
+from verify.cli._output import json_fields
 from verify.cli._shared import (
     CANNOT_TELL,
     NO,
@@ -18,6 +18,7 @@ from verify.cli._shared import (
     json_option,
     print_json,
     seed_option,
+    working,
 )
 
 
@@ -126,7 +127,8 @@ def conclude(result: Any, text: str, html: str | None, as_json: bool) -> None:
     if html:
         from verify import report
 
-        report.write_report(result, html)
+        with working("Writing the page"):
+            report.write_report(result, html)
     raise SystemExit({"pass": YES, "fail": NO, "undecided": CANNOT_TELL}[result.verdict])
 
 

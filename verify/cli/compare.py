@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from verify.cli._output import plot_option, print_result, print_table, working
-from verify.cli._shared import json_option
+from verify.cli._output import plot_option, print_result, print_table
+from verify.cli._shared import json_option, working
 
 if TYPE_CHECKING:
     from numeric.exchange import Comparison

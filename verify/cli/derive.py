@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from verify.cli._shared import EXIT_CODES, TAKES_EXPRESSION, given_option, json_option, print_json
+from verify.cli._shared import EXIT_CODES, TAKES_EXPRESSION, given_option, json_option, print_json, working
 
 
 @click.command(context_settings=TAKES_EXPRESSION)
@@ -40,8 +40,9 @@ def command(
     from verify.derivation import derive
     from verify.derivation.notation import display, portable
 
-    result = derive(expr, given, seconds=seconds)
-    slopes = result.gradient(*gradient) if gradient and result.closed_form is not None else {}
+    with working("Deriving"):
+        result = derive(expr, given, seconds=seconds)
+        slopes = result.gradient(*gradient) if gradient and result.closed_form is not None else {}
     if as_json:
         print_json(
             {

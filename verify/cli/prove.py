@@ -4,7 +4,6 @@ import sys
 
 import click
 
-from verify.cli._output import working
 from verify.cli._shared import (
     EXIT_CODES,
     TAKES_EXPRESSION,
@@ -12,6 +11,7 @@ from verify.cli._shared import (
     json_option,
     print_json,
     seed_option,
+    working,
 )
 
 

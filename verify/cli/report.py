@@ -7,8 +7,7 @@ from typing import Any
 import click
 
 from verify.cli import check
-from verify.cli._output import working
-from verify.cli._shared import print_json, progress
+from verify.cli._shared import print_json, progress, working
 
 _FOLDER = click.Argument(["folder"], metavar="DIR", type=click.Path(path_type=Path))
 

@@ -21,6 +21,7 @@ def command() -> None:
     echo 'derive(crps(Normal(mu, sigma), y)).gradient(mu)' | scoreproof shell
     """
     import code
+    import signal
     import sys
     from contextlib import suppress
     from importlib import import_module
@@ -35,6 +36,8 @@ def command() -> None:
         def showtraceback(self) -> None:
             if isinstance(error := sys.exception(), theorems.InputError):
                 self.write(f"{error}\n")
+            elif isinstance(error, KeyboardInterrupt):
+                self.write("\nInterrupted\n")
             else:
                 super().showtraceback()
 
@@ -50,4 +53,6 @@ def command() -> None:
         readline.set_completer(Completer(names).complete)
         readline.parse_and_bind("tab: complete")
     calls = ", ".join(name for names in CALLS.values() for name in names)
+    if sys.stdin.isatty():
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # Ctrl-C goes back to the prompt
     Console(names).interact(BANNER.format(calls=calls, variables=VARIABLES), exitmsg="")

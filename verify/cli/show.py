@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from verify.cli._shared import json_option, print_json, seed_option
+from verify.cli._shared import json_option, print_json, seed_option, working
 
 
 @click.command()
@@ -30,7 +30,8 @@ def command(id: str, seed: int, as_json: bool) -> None:
     claims = select(id)
     if len(claims) > 1:
         raise InputError(f"{id} names {len(claims)} claims; choose one, such as {claims[0].id}")
-    (result,) = check(claims, seed=seed).claims
+    with working("Checking"):
+        (result,) = check(claims, seed=seed).claims
     account = account_of(result.claim)
     if as_json:
         print_json(_fields(account, result))

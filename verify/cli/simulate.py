@@ -1,13 +1,12 @@
 """`scoreproof simulate`: a predictor's eps-log score along the trajectories of a noisy system."""
 
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from verify.cli._output import plot_option, print_result, print_table
-from verify.cli._shared import json_option, seed_option
+from verify.cli._shared import json_option, seed_option, working
 
 if TYPE_CHECKING:
     from numeric.simulation import Simulation
@@ -54,11 +53,10 @@ def command(eps: tuple[str, ...], plot: Path | None, as_json: bool, **options: A
 
     if plot:
         check_destination(plot)
-    bar: Any
-    with click.progressbar(length=options["steps"], file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
-        result = simulate(eps=",".join(eps), progress=bar.update, **options)
-    if plot:
-        save_figure(plot_simulation(result), plot)
+    with working("Simulating", options["steps"]) as advance:
+        result = simulate(eps=",".join(eps), progress=advance, **options)
+        if plot:
+            save_figure(plot_simulation(result), plot)
     print_result(result, _describe, plot, as_json)
 
 

@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from verify.cli._shared import CANNOT_TELL, TAKES_EXPRESSION, YES, json_option, print_json
+from verify.cli._shared import CANNOT_TELL, TAKES_EXPRESSION, YES, json_option, print_json, working
 
 
 @click.command(context_settings=TAKES_EXPRESSION)
@@ -22,7 +22,8 @@ def command(expression: str, digits: int, definition: bool, timeout: float, as_j
     """
     from numeric.values import value
 
-    result = value(expression, digits, definition=definition, timeout=timeout)
+    with working("Evaluating"):
+        result = value(expression, digits, definition=definition, timeout=timeout)
     text, radius = result.decimal()
     if as_json:
         fields = ("rigorous", "digits", "orientation", "note")

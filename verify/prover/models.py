@@ -32,7 +32,7 @@ def proposals(goal: Goal, length: int, digits: int) -> Iterator[Point]:
     formulas = sorted({*context.facts, *lemmas})
     known = {name: (z3.Real if name[0] == "a" else z3.Bool)(name) for f in formulas for name in f.names}
     solver = z3.Tactic("qfnra-nlsat").solver()
-    solver.set(rlimit=EFFORT, timeout=2000)
+    solver.set(rlimit=EFFORT, timeout=2000, ctrl_c=False)  # or z3 would take Ctrl-C for itself
     solver.add(z3.parse_smt2_string("".join(f"(assert {f.text})" for f in formulas), decls=known))
     if solver.check() != z3.sat:
         return

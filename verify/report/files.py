@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
 from theorems.errors import InputError
+from verify.stopping import uninterrupted
 
 INDEX, CLAIMS = "index.html", "claims"
 STYLE = f"{CLAIMS}/style.css"
@@ -30,27 +31,18 @@ def check_free(folder: Path, names: Iterable[str]) -> None:
 def publish(folder: Path, texts: Mapping[str, str], stale: str | None = None) -> None:
     """Write the files, and remove those of an earlier report that match the glob `stale`."""
     check_free(folder, texts)
-    with _reported(folder):
+    with _reported(folder), uninterrupted():
         old = {path for path in (folder.glob(stale) if stale else ()) if _is_ours(path)}
         folder.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(dir=folder) as drafts:
             moves = {Path(drafts, str(number)): folder / name for number, name in enumerate(texts)}
             for draft, text in zip(moves, texts.values(), strict=True):
                 draft.write_text(text, encoding="utf-8", errors="backslashreplace")
-            try:
-                _swap(moves, old)
-            except KeyboardInterrupt:  # only renames are left, and they take a moment
-                _swap(moves, old)
-                raise
-
-
-def _swap(moves: Mapping[Path, Path], old: set[Path]) -> None:
-    for path in old - set(moves.values()):
-        path.unlink(missing_ok=True)
-    for draft, path in moves.items():
-        path.parent.mkdir(exist_ok=True)
-        with suppress(FileNotFoundError):
-            draft.replace(path)
+            for path in old - set(moves.values()):
+                path.unlink(missing_ok=True)
+            for draft, path in moves.items():
+                path.parent.mkdir(exist_ok=True)
+                draft.replace(path)
 
 
 def _is_ours(path: Path) -> bool:
