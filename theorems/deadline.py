@@ -46,8 +46,9 @@ def within(seconds: float, work: Callable[[], T]) -> T:
         _thread.start_new_thread(watch, ())  # `Thread.start` can deadlock if an outer limit interrupts it
         return scope.run(work)
     except ctypes.ArgumentError as error:  # how ctypes reports what is raised while it converts arguments
-        if OutOfTime.__name__ in str(error):
-            raise OutOfTime from None
+        for stop in (OutOfTime, KeyboardInterrupt):
+            if stop.__name__ in str(error):
+                raise stop from None
         raise
     finally:
         finished = True

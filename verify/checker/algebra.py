@@ -50,7 +50,11 @@ class Ratio:
         return _reduced(atoms, a * d + c * b, b * d)
 
     def __mul__(self, other: "Ratio | int") -> "Ratio":
-        atoms, a, b, c, d = _aligned(self, Ratio.of(other))
+        other = Ratio.of(other)
+        for scale, rest in ((other, self), (self, other)):
+            if scale.top and not scale.atoms:
+                return Ratio(rest.atoms, rest.top * scale.top.leading_coefficient(), rest.bottom)
+        atoms, a, b, c, d = _aligned(self, other)
         return _reduced(atoms, a * c, b * d)
 
     def __pow__(self, power: int) -> "Ratio":
@@ -160,9 +164,18 @@ def _ring(atoms: tuple[Atom, ...]) -> Any:
 
 def _aligned(*ratios: Ratio) -> tuple[Any, ...]:
     """The atoms of all the ratios, newest first, then each numerator and denominator over those atoms."""
-    atoms = tuple(sorted({a for ratio in ratios for a in ratio.atoms}, key=lambda a: -int(a.name[1:])))
-    ring = _ring(atoms)
-    return atoms, *(part.project_to_context(ring) for r in ratios for part in (r.top, r.bottom))
+    atoms = _merged(*(ratio.atoms for ratio in ratios))
+    ring, parts = _ring(atoms), []
+    for r in ratios:
+        parts += (
+            (r.top, r.bottom) if r.atoms == atoms else (p.project_to_context(ring) for p in (r.top, r.bottom))
+        )
+    return atoms, *parts
+
+
+@lru_cache(maxsize=2**12)
+def _merged(*groups: tuple[Atom, ...]) -> tuple[Atom, ...]:
+    return tuple(sorted(set().union(*groups), key=lambda atom: -int(atom.name[1:])))
 
 
 def _trimmed(atoms: tuple[Atom, ...], top: Any, bottom: Any) -> Ratio:

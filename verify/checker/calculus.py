@@ -7,6 +7,7 @@ from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean, BooleanFunction
 
 from theorems.vocabulary.core import derivative, summed
+from theorems.vocabulary.derivatives import diff
 from theorems.vocabulary.logic import finite
 from theorems.vocabulary.node import Term, rebuild, substitute
 from verify.checker import normal, special
@@ -85,8 +86,8 @@ def _differentiated(formula: sp.Expr, x: sp.Symbol) -> sp.Expr:
     names = {part: sp.Dummy() for part in parts if isinstance(part, summed) or x not in part.free_symbols}
     masked = substitute(formula, names)
     through_sums = (
-        masked.diff(name) * summed(_differentiated(part.body, x), *part.args[1:])
+        diff(masked, name) * summed(_differentiated(part.body, x), *part.args[1:])
         for part, name in names.items()
         if x in part.free_symbols and masked.has(name)
     )
-    return substitute(sp.Add(masked.diff(x), *through_sums), {name: part for part, name in names.items()})
+    return substitute(sp.Add(diff(masked, x), *through_sums), {name: part for part, name in names.items()})

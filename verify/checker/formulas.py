@@ -12,6 +12,7 @@ from verify.checker.algebra import Atom, Ratio
 
 # Counts of z3's own steps, so that a verdict does not depend on the machine's load.
 GLANCE, EFFORT = 60_000, 1_500_000
+_NLSAT = z3.Tactic("qfnra-nlsat")
 
 
 class Formula(NamedTuple):
@@ -91,12 +92,13 @@ def contradictory(formulas: list[Formula], effort: int, *, linear: bool = False)
 @lru_cache(maxsize=2**12)
 def _unsatisfiable(script: str, effort: int, linear: bool) -> bool:
     # nlsat is complete but can drown in many variables, where linearising often succeeds at once.
-    plans = [(z3.SimpleSolver if linear else z3.Tactic("qfnra-nlsat").solver, effort)]
+    plans = [(z3.SimpleSolver if linear else _NLSAT.solver, effort)]
     if effort > GLANCE:
         plans = [(z3.SimpleSolver, GLANCE), *plans, (z3.SimpleSolver, effort // 4)]
     for make, steps in plans:
         solver = make()
-        solver.set(rlimit=steps, timeout=1000 + steps // 300)  # z3 does not count the steps of all its work
+        # z3 does not count the steps of all its work, and would answer Ctrl-C with `unknown`.
+        solver.set(rlimit=steps, timeout=1000 + steps // 300, ctrl_c=False)
         solver.from_string(script)
         if (answer := solver.check()) != z3.unknown:
             return bool(answer == z3.unsat)

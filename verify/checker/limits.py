@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial, reduce
+from functools import lru_cache, partial, reduce
 from operator import add, mul
 from typing import TYPE_CHECKING, TypeVar
 
@@ -13,6 +13,7 @@ from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean, BooleanFunction
 
 from theorems.vocabulary.core import limit
+from theorems.vocabulary.derivatives import diff
 from theorems.vocabulary.incomplete import Partial, standard
 from theorems.vocabulary.logic import finite
 from theorems.vocabulary.node import substitute
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 MOST_TERMS = 4
+_T = sp.Dummy("t")
 
 
 class Undefined(Unproved):
@@ -163,13 +165,11 @@ class Approach:
 
     def _taylor(self, function: Callable[[Expr], Expr], small: Series) -> Series:
         """A function that is smooth at 0, of a series that tends to 0."""
-        t = sp.Dummy()
-        slope, power = function(t), Series({ONE: S.One})
+        power = Series({ONE: S.One})
         result = Series({}, frozenset(times(ONE, order, self.length) for order in small.orders))
         for k in range(self.length):
-            if k:
-                slope, power = slope.diff(t) / k, power * small
-            result += power * Series.of([(ONE, substitute(slope, {t: S.Zero}))])
+            power = power * small if k else power
+            result += power * Series.of([(ONE, _coefficient(function(_T), k))])
         return result
 
     def _exp(self, u: Series) -> Series:
@@ -209,6 +209,13 @@ class Approach:
         return self._taylor(lambda t: call.func(*orders, end + t), self.series(u).parts(self.sign)[2])
 
 
+@lru_cache(maxsize=2**12)
+def _coefficient(function: Expr, k: int) -> Expr:
+    """The k-th coefficient of the Taylor series at 0 of a function of `_T`."""
+    return substitute(reduce(diff, [_T] * k, function), {_T: S.Zero}) / sp.factorial(k)
+
+
+@lru_cache(maxsize=2**10)
 def _at_edge(call: Expr, edge: Expr, length: int) -> Expr:
     """How a function behaves as its last argument tends to an end of its interval."""
 

@@ -178,14 +178,15 @@ def _ordered(context: "Context", relation: Relational, sign: int) -> Formula:
     if gap.is_integer and gap.atoms:
         context.world.note(gap.atoms[0], whole(gap))
     gap = constants.settled(gap)
+    if left_infinite == right_infinite == FALSE:
+        test = sign_is(gap * sign, "=" if relation.rel_op in ("==", "!=") else relation.rel_op)
+        return ~test if relation.rel_op == "!=" else test
     at_most = right_infinite | (~left_infinite & sign_is(gap, "<="))
     at_least = left_infinite | (~right_infinite & sign_is(gap, ">="))
     equal = (left_infinite & right_infinite) | (~left_infinite & ~right_infinite & sign_is(gap, "="))
     if sign < 0:
         at_most, at_least = at_least, at_most
-    strict = {"<": sign_is(gap * sign, "<"), ">": sign_is(gap * sign, ">")}
-    if left_infinite != FALSE or right_infinite != FALSE:
-        strict = {"<": ~at_least, ">": ~at_most}
+    strict = {"<": ~at_least, ">": ~at_most}
     return {"==": equal, "!=": ~equal, "<=": at_most, ">=": at_least, **strict}[relation.rel_op]
 
 

@@ -7,6 +7,7 @@ one outgrows the other unless they are equal, and the signs of the coefficients 
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import product
 from typing import Any
 
@@ -27,6 +28,7 @@ class Imprecise(Unproved):
     """The O-terms hide what is asked for."""
 
 
+@lru_cache(maxsize=2**12)
 def times(first: Order, second: Order, power: Expr | int = 1) -> Order:
     """first * second**power."""
     logs = dict(first)
@@ -74,7 +76,7 @@ class Series:
         """Like terms are added, and what is plainly within an error is dropped."""
         sums: dict[Order, Expr] = {}
         for order, c in terms:
-            sums[order] = sums.get(order, S.Zero) + c
+            sums[order] = sums[order] + c if order in sums else c
         kept = frozenset(errors)
         kept = frozenset(e for e in kept if not any(_plainly_within(e, other) for other in kept - {e}))
         exact = {o: c for o, c in sums.items() if c != 0 and not any(_plainly_within(o, e) for e in kept)}
@@ -127,6 +129,7 @@ class Series:
         return self.parts(sign)[1] if c == 0 else sign(c) * sp.oo
 
 
+@lru_cache(maxsize=2**12)
 def _plainly_within(order: Order, error: Order) -> bool:
     ratio = times(order, error, -1)
     return all(isinstance(b, int) and c.is_Rational for b, c in ratio) and growth(ratio, sp.sign) <= 0

@@ -1,6 +1,7 @@
 """All that the checker knows about each function: where it has a value, where it is smooth, its range."""
 
 from contextlib import suppress
+from functools import lru_cache
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
@@ -93,6 +94,7 @@ def _inside(call: sp.Expr, x: sp.Symbol | None = None) -> Boolean:
     return sp.And(admissible(call, x), lo == -sp.oo or u > lo, hi == sp.oo or u < hi)
 
 
+@lru_cache(maxsize=2**12)
 def domain(term: sp.Expr) -> Boolean:
     """Where the term is real and finite, given that its arguments are. An unknown function is refused."""
     match term:
@@ -178,6 +180,7 @@ def _circular(term: sp.Expr) -> sp.Expr:
     return term
 
 
+@lru_cache(maxsize=2**12)
 def facts(term: sp.Expr) -> Boolean:
     """What is true of the term's value wherever it has one."""
     match term:

@@ -86,7 +86,7 @@ def _attempt(goal: Boolean, work: Callable[["_Run"], None]) -> Replay:
 class _Run:
     cited: dict[str, None] = field(default_factory=dict)
     path: list[int] = field(default_factory=list)
-    current: str = ""
+    current: Boolean | str = ""
 
     def prove(self, claim: Claim) -> None:
         context, names = _opening(claim)
@@ -113,7 +113,7 @@ class _Run:
         outer = self.current
         for number, step in enumerate(steps, 1):
             self.path.append(number)
-            self.current = f"cite {step.result.id}" if isinstance(step, Cite) else str(step.fact)
+            self.current = f"cite {step.result.id}" if isinstance(step, Cite) else step.fact
             facts = self.conclusions(context, step, names)
             if number == len(steps) and goal in facts and goal is not sp.true:
                 goal = sp.true  # reading a large fact back can cost more than its proof

@@ -16,6 +16,7 @@ from theorems.search.closed_form.pieces import pieces
 from theorems.search.closed_form.regions import NotFound, Region, explore, less
 from theorems.vocabulary import FromCDF, forall, integral
 from theorems.vocabulary.built import FromFormula
+from theorems.vocabulary.derivatives import diff
 from theorems.vocabulary.incomplete import ORDERS, standard
 from theorems.vocabulary.kinds import Kind
 from theorems.vocabulary.node import substitute
@@ -56,7 +57,7 @@ def _where_one(indicator: Expr) -> Boolean:
 def _may_be_law(law: FromFormula, region: Region) -> bool:
     """False if the formula surely has no value somewhere, or does not carry a probability of 1."""
     try:
-        formula, x, lo, hi = (specialise(arg, region.solved()) for arg in law.args)
+        formula, x, lo, hi = (specialise(arg, region.solved) for arg in law.args)
         if formula.has(sp.nan, sp.zoo) or not _orders_are_positive(formula, x, region):
             return False
         if not isinstance(law, FromCDF):
@@ -90,11 +91,12 @@ def _orders_are_positive(formula: Expr, x: sp.Symbol, region: Region) -> bool:
 
 
 def _surely_rises(law: FromFormula, region: Region) -> bool:
-    formula, x, lo, hi = (specialise(arg, region.solved()) for arg in law.args)
+    formula, x, lo, hi = (specialise(arg, region.solved) for arg in law.args)
 
     def is_positive(part: Region) -> bool:
         for piece in pieces(formula, x, lo, hi, part):
-            slope = sp.factor_terms(standard(piece.integrand).diff(x, int(isinstance(law, FromCDF))))
+            given = standard(piece.integrand)
+            slope = sp.factor_terms(diff(given, x) if isinstance(law, FromCDF) else given)
             inside = part.between(x, piece.lo, piece.hi)
             if not (inside.holds(less(0, slope)) or inside.holds(sp.Ge(slope, 0, evaluate=False))):
                 return False

@@ -24,7 +24,7 @@ BITS = 50
 
 def points(region: Region, kinds: dict[sp.Symbol, Kind]) -> Iterator[Point]:
     """Seeded points that are certified to meet the region's conditions."""
-    rng, equations = random.Random(0), region.solved()
+    rng, equations = random.Random(0), region.solved
     landmarks = [sp.S.Zero, *sp.ordered(sp.Tuple(*region.conditions).atoms(sp.Rational))]
 
     def number(kind: Kind) -> Expr:

@@ -43,7 +43,7 @@ def evaluated(expr: Expr, facts: Facts) -> Claim:
     primitive, whole = unfold(expr), region_of(facts)
 
     def in_case(region: Region) -> tuple[Expr, tuple[Any, ...]]:
-        chosen = resolved(specialise(primitive, region.solved()), region)
+        chosen = resolved(specialise(primitive, region.solved), region)
         found = {total: definite(total, region) for total in totals_in(chosen)}
         value = resolved(substitute(chosen, {total: value for total, (value, _) in found.items()}), region)
         return value if chosen in found else neat(value, region), tuple(plan for _, plan in found.values())

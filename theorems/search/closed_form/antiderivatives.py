@@ -14,6 +14,7 @@ from theorems.search.closed_form.contiguous import aligned
 from theorems.search.closed_form.kernels import Kernels
 from theorems.search.closed_form.monomials import Monomial, merged_exponentials, power_of, total
 from theorems.search.closed_form.regions import NotFound, Region, less
+from theorems.vocabulary.derivatives import diff
 from theorems.vocabulary.incomplete import (
     Partial,
     beta_log,
@@ -141,7 +142,7 @@ class Search(Kernels):
         ):
             w = sp.Dummy()
             equation = sp.expand_mul(top.xreplace({inner: w}) - _VALUE * bottom.xreplace({inner: w}))
-            if not equation.has(self.t) and not (slope := equation.diff(w)).has(w):
+            if not equation.has(self.t) and not (slope := diff(equation, w)).has(w):
                 return self.inverse(
                     inner, (-equation.xreplace({w: S.Zero}) / slope).xreplace({_VALUE: value})
                 )
@@ -169,11 +170,11 @@ class Search(Kernels):
         old = self.inverse(u, s)
         region = self.region.narrowed(sp.Eq(s, u, evaluate=False), bound=s)
         search = replace(self.deeper(), t=s, region=region, changes=self.changes + 1)
-        return search.of(integrand.xreplace({u: s, self.t: old}) * old.diff(s)).xreplace({s: u})
+        return search.of(integrand.xreplace({u: s, self.t: old}) * diff(old, s)).xreplace({s: u})
 
     def by_parts(self, term: Monomial, call: Expr, n: Expr) -> Expr:
         search = self.deeper()
-        slope = call.fdiff(len(call.args)) * call.args[-1].diff(self.t)
+        slope = call.fdiff(len(call.args)) * diff(call.args[-1], self.t)
         primitive = search.of_term(term * power_of(call, -n))
         primitive = aligned(standard(primitive), call)
         parts = self.terms(primitive)
@@ -235,4 +236,4 @@ class Search(Kernels):
         if (rate := self.slope(angle)) is None or not rest.is_polynomial(self.t):
             raise NotFound
         primitive = -wave.expr.fdiff() / rate
-        return rest * primitive - self.deeper().of(rest.diff(self.t) * primitive)
+        return rest * primitive - self.deeper().of(diff(rest, self.t) * primitive)

@@ -23,13 +23,13 @@ class Leaf(NamedTuple):
 def assembled(leaves: list[Leaf], whole: Region) -> Expr:
     """A `Piecewise` in which a formula also serves each boundary case that it gets right."""
     values = list(dict.fromkeys(leaf.value for leaf in leaves))
-    served = {value: [leaf for leaf in leaves if _serves(value, leaf)] for value in values}
+    served = {value: _served_by(value, leaves) for value in values}
 
     def priority(leaf: Leaf) -> tuple[bool, ...]:
         """Infinities, then true exceptions, then the open cases from the simplest up."""
-        special = bool(leaf.region.solved())
+        special = bool(leaf.region.solved)
         absorbed = special and any(leaf in served[other.value] for other in leaves if _is_wider(other, leaf))
-        return not leaf.value.is_infinite, absorbed, not special, sp.count_ops(leaf.value)
+        return leaf.value not in (sp.oo, -sp.oo), absorbed, not special, sp.count_ops(leaf.value)
 
     waiting = sorted(leaves, key=priority)
     branches: list[tuple[Expr, Boolean]] = []
@@ -49,17 +49,30 @@ def own_conditions(part: Region, whole: Region) -> tuple[Boolean, ...]:
 
 
 def _is_wider(first: Leaf, second: Leaf) -> bool:
-    return len(first.region.solved()) < len(second.region.solved())
+    return len(first.region.solved) < len(second.region.solved)
+
+
+def _served_by(value: Expr, leaves: list[Leaf]) -> list[Leaf]:
+    """The leaves that have this value, and those on their boundary that it gets right."""
+    own = [leaf for leaf in leaves if leaf.value == value]
+    edges = (leaf for leaf in leaves if leaf.region.solved and any(_borders(leaf, one) for one in own))
+    return own + [leaf for leaf in edges if leaf not in own and _serves(value, leaf)]
+
+
+def _borders(leaf: Leaf, other: Leaf) -> bool:
+    bounds = (fact for fact in other.region.conditions if isinstance(fact, sp.Lt | sp.Gt | sp.Le | sp.Ge))
+    return all(leaf.region.holds(bound.weak) for bound in bounds if bound not in leaf.region.conditions)
 
 
 def _serves(value: Expr, leaf: Leaf) -> bool:
-    if value == leaf.value:
-        return True
-    if not (equations := leaf.region.solved()) or value.has(sp.oo, -sp.oo) != leaf.value.has(sp.oo, -sp.oo):
+    if value.has(sp.oo, -sp.oo) != leaf.value.has(sp.oo, -sp.oo):
         return False
     with suppress(Fork, NotFound, TypeError, ValueError):
         if all(fact.has(Quantifier) or leaf.region.holds(fact) for fact in gather(value, definedness)):
-            return neat(resolved(specialise(value, equations), leaf.region) - leaf.value, leaf.region) == 0
+            return (
+                neat(resolved(specialise(value, leaf.region.solved), leaf.region) - leaf.value, leaf.region)
+                == 0
+            )
     return False
 
 

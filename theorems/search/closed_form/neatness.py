@@ -26,7 +26,13 @@ def neat(expr: Expr, region: Region) -> Expr:
 
 
 def _shortest(*forms: Expr) -> Expr:
-    return min(forms, key=lambda form: (form != 0, len(_functions(form)), sp.count_ops(form)))
+    distinct = dict.fromkeys(forms)
+    return forms[0] if len(distinct) == 1 else min(distinct, key=_length)
+
+
+@lru_cache(maxsize=256)
+def _length(form: Expr) -> tuple[int, ...]:
+    return form != 0, len(_functions(form)), sp.count_ops(form)
 
 
 def _functions(expr: Expr) -> set[Expr]:

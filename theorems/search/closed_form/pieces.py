@@ -13,6 +13,7 @@ from theorems.search.closed_form.antiderivatives import Search
 from theorems.search.closed_form.branches import branches_of
 from theorems.search.closed_form.regions import NotFound, Region, less
 from theorems.vocabulary.core import Binder, weigh
+from theorems.vocabulary.derivatives import diff
 from theorems.vocabulary.node import Term, rebuild
 from theorems.vocabulary.special import gamma_q
 
@@ -127,7 +128,7 @@ def _side(gap: Expr, region: Region, interval: Interval) -> int:
         base, power = factor.args if factor.is_Pow and factor.exp.is_Integer else (factor, 1)
         if base.has(x) and not region.holds(sp.Ne(base, 0, evaluate=False)):
             root = sp.expand_mul(search.inverse(base, S.Zero))
-            rising = region.sign(base.diff(x))
+            rising = region.sign(diff(base, x))
             before, after = not outer.decide(less(lo, root)), False
             if not before and not (after := not outer.decide(less(root, hi))):
                 raise _Cut(root)

@@ -27,7 +27,7 @@ def by_integration(statement: Boolean, hypotheses: tuple[Boolean, ...]) -> Integ
 
 
 def _plan(total: Aggregate, region: Region, diverges: bool) -> Plan:
-    body, x, lo, hi = specialise(unfold(over_the_line(total)), region.solved()).args
+    body, x, lo, hi = specialise(unfold(over_the_line(total)), region.solved).args
     parts = list(pieces(body, x, lo, hi, region))
     found = [antiderivative(f, x, region.between(x, a, b)) for a, b, f in parts if not diverges]
     return Plan(x, tuple(piece.hi for piece in parts[:-1]), tuple(found))

@@ -1,23 +1,21 @@
 """Sets of parameter values, which split whenever the search asks a question that they leave open."""
 
 from collections.abc import Callable, Iterator
-from functools import lru_cache, reduce
-from operator import mul
+from functools import cached_property, lru_cache
 from typing import Any, TypeVar
 
 import sympy as sp
-import z3
 from sympy import Expr, S
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
 from theorems.search.closed_form.branches import specialise
-from theorems.vocabulary.special import beta_i, gamma_p, gamma_q
+from theorems.search.closed_form.solver import follows
+from theorems.vocabulary.derivatives import diff
 
 T = TypeVar("T")
 
 MAX_REGIONS = 400
-EFFORT = 100_000  # z3's own count of steps, so that answers do not depend on the machine
 
 
 class NotFound(Exception):
@@ -37,7 +35,6 @@ class Region:
         self._root = self  # the region that was first split
         self._parts: dict[Boolean, Region] = {}
         self._results: dict[sp.Basic, Any] = {}
-        self._solvers: dict[str, Any] = {}
 
     def narrowed(self, *conditions: Boolean, bound: sp.Symbol | None = None) -> "Region":
         region = Region((*self.conditions, *conditions), self.bound | {bound} - {None})
@@ -76,7 +73,9 @@ class Region:
         if condition in (sp.true, sp.false):
             return bool(condition)
         if condition not in self._answers:
-            self._answers[condition] = self._is_evident(condition) or self._follows(condition)
+            self._answers[condition] = self._is_evident(condition) or follows(
+                self._bearing_on(condition), condition
+            )
         return self._answers[condition]
 
     def _is_evident(self, condition: Boolean) -> bool:
@@ -96,20 +95,17 @@ class Region:
                 return positive(value)
         return condition in self.conditions
 
-    def _follows(self, condition: Boolean) -> bool:
-        claim, *axioms = _to_z3(condition)
-        for tactic in ("qfnra-nlsat", "smt"):
-            if tactic not in self._solvers:
-                self._solvers[tactic] = solver = z3.Tactic(tactic).solver()
-                solver.set(rlimit=EFFORT, timeout=EFFORT // 100)
-                solver.add(*(part for known in self.conditions for part in _to_z3(known)))
-            if (answer := self._solvers[tactic].check(z3.Not(claim), *axioms)) != z3.unknown:
-                return bool(answer == z3.unsat)
-        return False
+    def _bearing_on(self, condition: Boolean) -> frozenset[Boolean]:
+        """The conditions that are linked to this one by shared variables. Many regions agree on them."""
+        reached = _variables(condition)
+        while True:
+            linked = frozenset(known for known in self.conditions if _variables(known) & reached)
+            if reached == (reached := reached.union(*map(_variables, linked))):
+                return linked
 
     @property
     def is_empty(self) -> bool:
-        return self._follows(sp.false)
+        return follows(frozenset(self.conditions), sp.false)
 
     def decide(self, condition: Boolean) -> bool:
         if self.holds(condition):
@@ -126,6 +122,7 @@ class Region:
             return 1
         return 0 if self.is_zero(value) else 1 if self.decide(less(0, value)) else -1
 
+    @cached_property
     def solved(self) -> dict[sp.Symbol, Expr]:
         """The values that the region's equations give to its variables."""
         values: dict[sp.Symbol, Expr] = {}
@@ -133,7 +130,7 @@ class Region:
             if isinstance(equation, sp.Eq):
                 difference = sp.numer(sp.together(specialise(equation.lhs - equation.rhs, values)))
                 for symbol in sorted(difference.free_symbols, key=str, reverse=True):
-                    slope = difference.diff(symbol)
+                    slope = diff(difference, symbol)
                     if not slope.has(symbol) and self.holds(sp.Ne(slope, 0, evaluate=False)):
                         root = {symbol: sp.expand(-difference.xreplace({symbol: sp.S.Zero}) / slope)}
                         values = {old: specialise(new, root) for old, new in values.items()} | root
@@ -184,81 +181,13 @@ def _isolated(relation: Relational, region: Region) -> Relational:
         known = next((sign for sign in (1, -1) if region.holds(less(0, sign * base))), None)
         kept *= base ** abs(power) if known is None else known ** abs(power)
     for symbol in sorted(kept.free_symbols, key=str, reverse=True):
-        if not (slope := kept.diff(symbol)).has(symbol):
+        if not (slope := diff(kept, symbol)).has(symbol):
             for sign, facing in ((1, relation), (-1, relation.reversed)):
                 if region.holds(less(0, sign * slope)):
                     return facing.func(symbol, sp.expand(symbol - kept / slope), evaluate=False)
     return relation
 
 
-@lru_cache(maxsize=20_000)
-def _to_z3(expr: sp.Basic) -> tuple[Any, ...]:
-    """The expression in z3, then what is known of the functions in it, which z3 takes for variables."""
-    if expr.is_Rational:
-        return (z3.RealVal(f"{expr.p}/{expr.q}"),)
-    if expr in (sp.true, sp.false):
-        return (z3.BoolVal(bool(expr)),)
-    operation = _operation(expr)
-    if operation is None:
-        atom = z3.FreshBool() if isinstance(expr, Boolean) and not expr.is_Symbol else z3.FreshReal()
-        return atom, *_facts(expr, atom)
-    parts = [_to_z3(arg) for arg in expr.args]
-    return operation(*(part[0] for part in parts)), *(fact for part in parts for fact in part[1:])
-
-
-def _operation(expr: sp.Basic) -> Callable[..., Any] | None:
-    if isinstance(expr, Relational):
-        method = {"==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}[expr.rel_op]
-        return lambda a, b: getattr(a, f"__{method}__")(b)
-    if expr.is_Pow and expr.exp.is_Integer and abs(expr.exp) < 9:
-        return lambda b, _: reduce(mul, [b] * expr.exp) if expr.exp > 0 else 1 / reduce(mul, [b] * -expr.exp)
-    return {
-        sp.Add: z3.Sum,
-        sp.Mul: z3.Product,
-        sp.And: z3.And,
-        sp.Or: z3.Or,
-        sp.Not: z3.Not,
-        sp.Implies: z3.Implies,
-        sp.Abs: z3.Abs,
-        sp.Max: lambda *args: reduce(lambda a, b: z3.If(a > b, a, b), args),
-        sp.Min: lambda *args: reduce(lambda a, b: z3.If(a < b, a, b), args),
-    }.get(type(expr))
-
-
-def _facts(expr: sp.Basic, atom: Any) -> list[Any]:
-    if not isinstance(expr, Expr) or expr.is_Symbol:
-        return []
-    if expr.is_number and (value := expr.evalf(20)).is_Float:
-        near = sp.Rational(value)
-        return [z3.Abs(atom - _to_z3(near)[0]) <= _to_z3(abs(near) / 10**15)[0]]
-    if not isinstance(expr, sp.Pow | sp.Function) or isinstance(expr, sp.Piecewise):
-        return []
-    parts = [_to_z3(arg) for arg in expr.args]
-    x, last = parts[0][0], parts[-1][0]
-
-    def same_sign(a: Any, b: Any) -> Any:
-        return z3.And((a > 0) == (b > 0), (a < 0) == (b < 0))
-
-    match expr:
-        case sp.exp():
-            facts = [atom > 0, same_sign(atom - 1, x)]
-        case sp.Pow():
-            facts = [z3.Implies(x > 0, z3.And(atom > 0, same_sign(atom - 1, (x - 1) * last)))]
-            facts += [z3.Implies(x >= 0, atom * atom == x)] if expr.exp == sp.S.Half else []
-        case sp.log():
-            facts = [same_sign(atom, x - 1)]
-        case sp.erf():
-            facts = [same_sign(atom, x), atom < 1, atom > -1]
-        case sp.erfc():
-            facts = [atom > 0, atom < 2]
-        case sp.atan() | sp.asin():
-            facts = [same_sign(atom, x)]
-        case sp.gamma():
-            facts = [atom != 0, z3.Implies(x > 0, atom > 0)]
-        case gamma_p() | gamma_q() | beta_i():
-            facts = [atom >= 0, atom <= 1]
-        case sp.floor():
-            facts = [atom <= x, x < atom + 1]
-        case _:
-            facts = []
-    return facts + [fact for part in parts for fact in part[1:]]
+@lru_cache(maxsize=2**14)
+def _variables(condition: Boolean) -> frozenset[sp.Symbol]:
+    return frozenset(condition.free_symbols)
