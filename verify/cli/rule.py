@@ -7,8 +7,17 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from verify.cli._output import json_fields, plot_option, working
-from verify.cli._shared import CANNOT_TELL, NO, TAKES_EXPRESSION, YES, given_option, json_option, print_json
+from verify.cli._output import json_fields, plot_option
+from verify.cli._shared import (
+    CANNOT_TELL,
+    NO,
+    TAKES_EXPRESSION,
+    YES,
+    given_option,
+    json_option,
+    print_json,
+    working,
+)
 
 if TYPE_CHECKING:
     from verify.rules import RuleAnalysis, Witness

@@ -5,7 +5,6 @@ With parameters, the cuts are formulas too. A sample member of the family settle
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from itertools import combinations, pairwise
 
 import sympy as sp
@@ -13,6 +12,7 @@ from sympy.core.relational import Relational
 
 from theorems.rules import BinaryRule, Values, q
 from theorems.search.proof.algebra import zeros
+from theorems.vocabulary.derivatives import diff
 from theorems.vocabulary.node import substitute
 from theorems.vocabulary.special import beta_i, gamma_p, gamma_q, plain
 
@@ -63,9 +63,8 @@ def at(expr: sp.Basic, forecast: sp.Expr) -> sp.Expr:
     return substitute(expr, {q: forecast})
 
 
-@lru_cache(maxsize=256)
 def slope(expr: sp.Expr) -> sp.Expr:
-    return expr.diff(q)
+    return diff(expr, q)
 
 
 def number(expr: sp.Expr, sample: Values) -> sp.Expr:
