@@ -4,6 +4,7 @@ The tests hold each of them against numerical values.
 """
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import ClassVar
 
 import sympy as sp
@@ -154,17 +155,26 @@ def towards(call: Expr, goal: Expr, may_mirror: bool = True) -> Expr | None:
         return sp.sign(call.args[0], evaluate=False) * pi / 2 - product * goal
     if type(call) not in ORDERS:
         return None
-    gaps = [sp.cancel(new - old) for new, old in zip(goal.args, call.args, strict=True)]
+    gaps = [_shift(old, new) for old, new in zip(call.args, goal.args, strict=True)]
     steps = {at: gap for at, gap in enumerate(gaps) if gap != 0}
-    if all(
-        at in ORDERS[type(call)] and gap.is_Integer and abs(gap) <= MAX_SHIFT for at, gap in steps.items()
-    ):
+    if all(at in ORDERS[type(call)] and gap is not None for at, gap in steps.items()):
         return next((shifted(call, at, 1 if gap > 0 else -1) for at, gap in steps.items()), goal)
     if may_mirror and isinstance(call, beta_i):
         a, b, x = call.args
         mirrored = towards(beta_i(b, a, 1 - x), goal, may_mirror=False)
         return None if mirrored is None else 1 - mirrored
     return None
+
+
+@lru_cache(maxsize=2**12)
+def _shift(old: Expr, new: Expr) -> sp.Integer | None:
+    """The difference, if it is a small whole number. One value rules out most pairs without algebra."""
+    gap = new - old
+    if gap.is_rational_function():
+        point = {x: sp.Rational(k * k + 7, 4 * k + 11) for k, x in enumerate(gap.free_symbols)}
+        if (sample := gap.xreplace(point)).is_Rational and not sample.is_Integer:
+            return None
+    return gap if (gap := sp.cancel(gap)).is_Integer and abs(gap) <= MAX_SHIFT else None
 
 
 def simpler(call: Expr) -> Expr:

@@ -88,7 +88,7 @@ def _chosen(context: Context, expr: Expr) -> Expr:
 
 def _past_zero_powers(context: Context, expr: Expr) -> Expr:
     """A density at an end of its support is its limit there: 0**0 is 1, and 0**-0.5 is infinite."""
-    if binds(expr) or not any(not power.exp.is_Integer for power in expr.atoms(sp.Pow)):
+    if binds(expr) or (not expr.has(oo) and all(power.exp.is_Integer for power in expr.atoms(sp.Pow))):
         return expr
     args = [_past_zero_powers(context, arg) for arg in expr.args]
     if expr.is_Pow and not expr.exp.is_Integer and _is_zero(context, args[0]):
