@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import count
 from typing import Any, Self
 
@@ -29,6 +29,12 @@ from theorems.vocabulary.node import Law, exact, rebuild, substitute, unfold
 
 q, y, p = sp.symbols("q y p")
 Values = Mapping[sp.Symbol, sp.Expr]
+_INSIDE = (q > 0) & (q < 1)
+
+
+@lru_cache(maxsize=512)
+def _put(expr: sp.Basic, written: sp.Basic, forecast: sp.Basic) -> sp.Basic:
+    return substitute(expr, {written: forecast})
 
 
 @dataclass(frozen=True)
@@ -61,6 +67,11 @@ class Rule(ABC):
         """What is given of the parameters alone."""
         return tuple(c for c in self.given if not c.free_symbols & self.written.free_symbols)
 
+    @cached_property
+    def allowed(self) -> Boolean:
+        """All that the forecast and the parameters must meet."""
+        return sp.And(*self.given)
+
     def fresh(self, name: str, *allowed: sp.Basic) -> sp.Symbol:
         """A symbol of this name, or of a like one if the rule has taken it."""
         taken = sp.Tuple(self.loss, *self.given).free_symbols - set(allowed)
@@ -76,10 +87,10 @@ class Rule(ABC):
         return replace(self, given=conjuncts([*self.given, *conditions]))
 
     def put(self, expr: sp.Basic, forecast: Any) -> Any:
-        return substitute(expr, {self.written: exact(forecast)})
+        return _put(expr, self.written, exact(forecast))
 
     def admits(self, forecast: Any) -> Boolean:
-        return sp.And(*(self.put(condition, forecast) for condition in self.given))
+        return self.put(self.allowed, forecast)
 
     def expected(self, truth: Any, forecast: Any) -> sp.Expr:
         """The mean loss of the forecast when outcomes follow the truth."""
@@ -118,8 +129,9 @@ class BinaryRule(Rule):
     def miss(self) -> sp.Expr:
         return unfold(substitute(self.loss, {y: sp.S.Zero}))
 
-    def admits(self, forecast: Any) -> Boolean:
-        return sp.And(self.put(q > 0, forecast), self.put(q < 1, forecast), super().admits(forecast))
+    @cached_property
+    def allowed(self) -> Boolean:
+        return sp.And(_INSIDE, *self.given)
 
     def expected(self, truth: Any, forecast: Any) -> sp.Expr:
         return truth * self.put(self.hit, forecast) + (1 - truth) * self.put(self.miss, forecast)

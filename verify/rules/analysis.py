@@ -11,6 +11,8 @@ import sympy as sp
 from sympy.logic.boolalg import Boolean
 
 from numeric.balls import compile_ball, holds
+from numeric.sizes import require_seconds
+from theorems.claim import Claim
 from theorems.deadline import OutOfTime, within
 from theorems.errors import InputError
 from theorems.parser import read
@@ -77,8 +79,7 @@ def analyze_rule(
     """
     if sum(source is not None for source in (loss, entropy, weight)) != 1:
         raise InputError("give just one of a loss, an entropy and a weight function")
-    if not 0 < timeout < 1e6:
-        raise InputError(f"the timeout must be a number of seconds between 0 and a million, not {timeout}")
+    require_seconds("the timeout", timeout)
     given = [given] if isinstance(given, Source) else list(given)
     if loss is None:
         loss = built(entropy, weight, given, timeout) * (-1 if reward else 1)
@@ -114,8 +115,9 @@ def analyze_rule(
 def _stages(result: RuleAnalysis, over_thresholds: bool, truths: list[Any]) -> Iterator[RuleAnalysis]:
     """Ever fuller results, so that a time limit keeps what was found."""
 
-    def decide(rule: Rule) -> list[Case]:
-        found = attempt(lambda: list(cases(rule))) or [Case("undecided")]
+    def decide(rule: Rule, strict: Claim | None = None) -> list[Case]:
+        known = [Case("strictly proper", proof=strict)] if strict else None
+        found = known or attempt(lambda: list(cases(rule))) or [Case("undecided")]
         return [thresholds.lifted(rule, case) for case in found] if over_thresholds else found
 
     yield (result := _judged(result, decide(result.rule)))

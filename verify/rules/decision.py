@@ -13,6 +13,7 @@ from numeric.balls import holds
 from theorems.claim import Cite, Claim
 from theorems.deadline import OutOfTime, within
 from theorems.rules import BinaryRule, FamilyRule, PmvRule, Rule, Values
+from theorems.search.proof.algebra import kernels
 from theorems.search.proof.goal import Goal
 from theorems.search.proof.search import DEAD_END
 from theorems.search.rule import binary, pmv, turning
@@ -22,7 +23,7 @@ from theorems.vocabulary.node import substitute
 from verify.checker import replay
 from verify.prover import find_proof
 from verify.rules import families
-from verify.rules.hunt import Witness, find_lie, find_tie, lines
+from verify.rules.hunt import Witness, find_lie, find_tie, lines, looks_improper
 from verify.rules.points import members
 
 T = TypeVar("T")
@@ -53,11 +54,17 @@ def attempt(work: Callable[[], T], seconds: float | None = None) -> T | None:
     return None
 
 
-def find(statement: Boolean, given: Iterable[Boolean]) -> Claim | None:
-    """A lemma on real variables, which the checker has accepted."""
+def on_reals(statement: Boolean, given: Iterable[Boolean]) -> Goal:
+    """A statement on real variables that assumes nothing but what is given."""
     given = tuple(given)
     kinds = dict.fromkeys(sp.ordered(sp.Tuple(statement, *given).free_symbols), Kind.REAL)
-    return find_proof(Goal(statement=statement, given=given, kinds=kinds), seconds=LEMMA_SECONDS)
+    return Goal(statement=statement, given=given, kinds=kinds)
+
+
+def find(statement: Boolean, given: Iterable[Boolean]) -> Claim | None:
+    """A lemma on real variables, which the checker has accepted. Plain algebra needs no search."""
+    goal = on_reals(statement, given)
+    return find_proof(goal, seconds=LEMMA_SECONDS) if kernels(statement) else accepted(goal)
 
 
 def accepted(claim: Claim | None) -> Claim | None:
@@ -127,12 +134,13 @@ def _with(case: Case, fixed: Values) -> Case:
 def _uniform(rule: Rule, samples: list[Values], lie: Witness | None) -> Case:
     """One verdict for all the members, if there is one."""
     hunted = partial(_first, partial(find_lie, rule, thorough=True), samples)
-    cheap = isinstance(rule, BinaryRule) and not rule.parameters  # then a hunt costs less than a failed proof
-    if lie is None and not (cheap and (lie := hunted())):
+    if lie is None and isinstance(rule, BinaryRule) and not rule.parameters:
+        lie = hunted() if attempt(lambda: looks_improper(rule)) else None  # cheaper than a failed proof
+    if lie is None:
         tie = _first(partial(find_tie, rule), samples)
         if proof := attempt(lambda: _propriety(rule, samples[0], strictly=tie is None)):
             return Case("strictly proper" if tie is None else "proper", tie=tie, proof=proof)
-        lie = None if cheap else hunted()
+        lie = hunted()
     if lie is None or not rule.parameters:
         return Case("improper" if lie else "undecided", witness=lie)
     proof = attempt(lambda: _impropriety(rule, lie))

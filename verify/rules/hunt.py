@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from itertools import pairwise, permutations
+from functools import lru_cache
+from itertools import chain, pairwise, permutations
 from typing import Any
 
 import mpmath
@@ -22,10 +23,12 @@ from verify.checker import refute
 from verify.rules.points import SIMPLE, assignments, fraction, zeros
 
 SCALES = (*range(1, 17), 20, 25, 32, 45, 70, 110, 200, 400)  # a lie of 10**-k is tried for each
+FINE = 45
 MOST_BITS = 8192
 MOST_OUTCOMES = 64
 Pair = tuple[Any, Any]
-Line = tuple[list[sp.Expr], list[sp.Expr]]
+Line = tuple[tuple[sp.Expr, ...], tuple[sp.Expr, ...]]
+_restricted = lru_cache(maxsize=64)(PmvRule.line)
 
 
 @dataclass(frozen=True)
@@ -54,13 +57,20 @@ def find_lie(rule: Rule, member: Values, thorough: bool) -> Witness | None:
     return None
 
 
+def looks_improper(rule: BinaryRule) -> bool:
+    """Whether a lie gains at one fine scale. Nearly any flaw shows there, if not at its simplest."""
+    return any(_zoomed(rule, [FINE]))
+
+
 def find_tie(rule: Rule, member: Values) -> Witness | None:
     """Two forecasts in a flat stretch, which the checker confirms to score alike."""
     for event, line in lines(one := rule.at(member)):
         for piece in pieces(event, {}):
-            if tidy(piece.weight) == 0:
-                lo, hi = fraction(piece.lo), fraction(piece.hi)
-                truth, lie = (_on(line, _rounded(lo + (hi - lo) * k / 3, (hi - lo) / 7)) for k in (1, 2))
+            lo, hi = fraction(piece.lo), fraction(piece.hi)
+            shares = [_rounded(lo + (hi - lo) * k / 3, (hi - lo) / 7) for k in (1, 2)]
+            ends = map(compile_ball(piece.miss - piece.hit, [q]), ([x] for x in shares))
+            if arb.overlaps(*ends) and tidy(piece.weight) == 0:
+                truth, lie = (_on(line, x) for x in shares)
                 tie = sp.Eq(one.expected(truth, truth), one.expected(truth, lie), evaluate=False)
                 if holds(tie) or refute(one.propriety(True), {one.truth: truth, one.lie: lie}).proved:
                     return _witness(one, truth, lie, mpmath.mpf(0), member)
@@ -76,7 +86,7 @@ def lines(rule: Rule, thorough: bool = False) -> Iterator[tuple[BinaryRule, Line
         for length in sorted({*usual, *_named_lengths(rule)}):
             for line in _lines_of(length):
                 try:
-                    event = rule.line(*line)
+                    event = _restricted(rule, *line)
                 except InputError:  # the rule names an outcome that this simplex lacks
                     break
                 if sp.false not in event.given:
@@ -107,7 +117,7 @@ def _lines_of(length: int) -> Iterator[Line]:
         ends += [([0, *rising], [1, *[0] * (length - 1)]), ([*even, 0], [*[0] * (length - 1), 1])]
         ends += [([0, 1, *rising[1:]], [1, 0, *rising[1:]])]
     for pair in ends:
-        start, end = ([sp.Rational(n, sum(counts)) for n in counts] for counts in pair)
+        start, end = (tuple(sp.Rational(n, sum(counts)) for n in counts) for counts in pair)
         yield start, end
 
 
@@ -130,34 +140,35 @@ def _suspects(rule: Rule, thorough: bool) -> Iterator[Pair]:
     if isinstance(rule, FamilyRule):
         yield from _nearby_laws(rule, thorough)
     for event, line in lines(rule, thorough):
-        pairs = _zoomed(event) if thorough else _profitable(event, SIMPLE, 128)
+        pairs = chain(_profitable(event, SIMPLE, 128), _zoomed(event, SCALES) if thorough else ())
         yield from ((_on(line, truth), _on(line, lie)) for truth, lie in pairs)
 
 
 def _profitable(rule: BinaryRule, points: Iterable[Fraction], bits: int) -> list[Pair]:
     """The pairs in which the lie gains, the simplest first and then the most gainful."""
-    hit, miss, admitted = (compile_ball(part, [q]) for part in (rule.hit, rule.miss, rule.admits(q)))
+    hit, miss, admitted = (compile_ball(part, [q]) for part in (rule.hit, rule.miss, rule.allowed))
     table = [(x, hit([x], bits), miss([x], bits)) for x in points if admitted.holds([x])]
     with ctx.workprec(bits):
-        gains = {
-            (truth, lie): truth.numerator * (h - h_lie) + (truth.denominator - truth.numerator) * (m - m_lie)
+        found = [
+            (truth.denominator + lie.denominator, -float(gain), truth, lie)
             for (truth, h, m), (lie, h_lie, m_lie) in permutations(table, 2)
-        }
-    found = (pair for pair, gain in gains.items() if gain > 0)
-    return sorted(found, key=lambda pair: (pair[0].denominator + pair[1].denominator, -float(gains[pair])))
+            if (gain := truth.numerator * (h - h_lie) + (truth.denominator - truth.numerator) * (m - m_lie))
+            > 0
+        ]
+    return [row[2:] for row in sorted(found, key=lambda row: row[:2])]
 
 
-def _zoomed(rule: BinaryRule) -> Iterator[Pair]:
+def _zoomed(rule: BinaryRule, scales: Iterable[int]) -> Iterator[Pair]:
     """Ever smaller lies around each landmark: a rule that is improper is so on some short interval."""
-    yield from _profitable(rule, SIMPLE, 128)
     marks = _landmarks(rule)
-    for digits in SCALES:
+    for digits in scales:
         step = Fraction(1, 10**digits)
         for centre in dict.fromkeys(_rounded(mark, step / 4) for mark in marks):
             offsets = (1, 2, 3) if centre == 0 else (-1, -2, -3) if centre == 1 else (-1, 0, 1)
             yield from _profitable(rule, [centre + k * step for k in offsets], 128 + 14 * digits)
 
 
+@lru_cache(maxsize=1)
 def _landmarks(rule: BinaryRule) -> Sequence[Fraction]:
     """Kinks, extremes of the weight and the bias, zeros of inner polynomials, and points between."""
     marks = {Fraction(0), Fraction(1)}

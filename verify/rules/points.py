@@ -1,8 +1,9 @@
 """Numbers worth trying: simple rationals, the zeros of a formula, and members of a family."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
+from functools import lru_cache
 from itertools import pairwise, product
 
 import sympy as sp
@@ -39,15 +40,15 @@ def zeros(expr: sp.Expr, values: Values | None = None, bits: int = BITS) -> Iter
     values = values or {}
     compiled = compile_ball(expr, [q, *values])
 
-    def sign(x: Fraction) -> int:
-        ball: arb = compiled([x, *values.values()], 2 * bits)
-        return (ball > 0) - (ball < 0)
+    def height(x: Fraction) -> arb:
+        return compiled([x, *values.values()], 2 * bits)
 
-    for (lo, left), (hi, right) in pairwise((x, s) for x in GRID if (s := sign(x))):
-        if left != right:
-            for _ in range(bits):
-                lo, hi = (middle, hi) if sign(middle := (lo + hi) / 2) == left else (lo, middle)
-            yield _simplest(hi)
+    signed = ((x, ball) for x in GRID if (ball := height(x)) > 0 or ball < 0)
+    for (lo, left), (hi, right) in pairwise(signed):
+        if (left > 0) != (right > 0):
+            with ctx.workprec(2 * bits):
+                crossing = _crossing(height, lo, hi, (hi - lo) / 2**bits)
+            yield _simplest(crossing)
 
 
 def members(rule: Rule, count: int = 5) -> list[Values]:
@@ -55,6 +56,7 @@ def members(rule: Rule, count: int = 5) -> list[Values]:
     return assignments(rule.parameters, rule.ranges, count)
 
 
+@lru_cache(maxsize=32)
 def assignments(symbols: tuple[sp.Symbol, ...], conditions: tuple[sp.Basic, ...], count: int) -> list[Values]:
     allowed = sp.And(*conditions)
     gaps = list(switches(allowed))
@@ -83,6 +85,22 @@ def assignments(symbols: tuple[sp.Symbol, ...], conditions: tuple[sp.Basic, ...]
         for end in options(x, _without(point, x))[1]
     )
     return [*found, *(point for point in edges if point not in found and holds(allowed, point))]
+
+
+def _crossing(height: Callable[[Fraction], arb], lo: Fraction, hi: Fraction, within: Fraction) -> Fraction:
+    """Where the sign turns. The secant picks one of ever more parts; where it errs, bisection takes over."""
+    left, right, parts = height(lo), height(hi), 4
+    while hi - lo > within:
+        share = (parts * left / (left - right)).mid()
+        start = lo + (hi - lo) * (int(share.floor().fmpq()) if 0 < share < parts else 0) / parts
+        end = start + (hi - lo) / parts
+        if (first := height(start)) * left > 0 and not (last := height(end)) * left > 0:
+            lo, hi, left, right, parts = start, end, first, last, parts**2
+        elif (ball := height(middle := (lo + hi) / 2)) * left > 0:
+            lo, left, parts = middle, ball, 4
+        else:
+            hi, right, parts = middle, ball, 4
+    return hi
 
 
 def _without(point: Values, x: sp.Symbol) -> Values:

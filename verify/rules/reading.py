@@ -22,7 +22,7 @@ from theorems.vocabulary.kinds import Kind
 from theorems.vocabulary.logic import Quantifier, every, finite
 from theorems.vocabulary.node import Law, exact, rebuild, substitute
 from verify.prover.conditions import require_nonempty
-from verify.rules.decision import accepted, attempt
+from verify.rules.decision import accepted, attempt, on_reals
 from verify.rules.hunt import lines
 from verify.rules.points import GRID, SIMPLE, fraction, members, zeros
 
@@ -74,14 +74,14 @@ def rule_of(problem: Problem, family: Source | None = None) -> Rule:
     if strays := sp.Tuple(*problem.given).free_symbols - loss.free_symbols - rule.written.free_symbols:
         raise InputError(f"the rule has no {', '.join(sorted(map(str, strays)))}")
     rule = rule.within(*(c for c in problem.defined if c.free_symbols <= set(rule.parameters)))
-    require_nonempty(Problem(loss, conjuncts([rule.admits(rule.written)]), problem.domain, ()))
+    require_nonempty(Problem(loss, conjuncts([rule.allowed]), problem.domain, ()))
     return rule
 
 
 def require_defined(rule: Rule, problem: Problem) -> None:
     """Raise `InputError` with a place where the rule, as it was written, has no real value."""
     written = [condition for condition in problem.defined if not condition.has(y, Quantifier)]
-    if isinstance(rule, BinaryRule) or (isinstance(rule, PmvRule) and not _surely_defined(rule, written)):
+    if not isinstance(rule, FamilyRule) and not _surely_defined(rule, written):
         for member in members(rule):
             _probe(rule.at(member), [substitute(c, member) for c in written], member)
 
@@ -133,9 +133,11 @@ def _weighed(expr: sp.Basic) -> sp.Basic:
     return expr
 
 
-def _surely_defined(rule: PmvRule, written: list[Boolean]) -> bool:
+def _surely_defined(rule: Rule, written: list[Boolean]) -> bool:
+    if isinstance(rule, BinaryRule):
+        return bool(accepted(on_reals(sp.And(finite(rule.hit), finite(rule.miss), *written), [rule.allowed])))
     statement = every(finite(rule.loss), y, 0, size(p) - 1) & sp.And(*written)
-    return accepted(Claim(id="rule/defined", statement=statement, given=rule.given)) is not None
+    return bool(accepted(Claim(id="rule/defined", statement=statement, given=rule.given)))
 
 
 def _probe(rule: Rule, written: list[Boolean], member: Values) -> None:
@@ -158,7 +160,7 @@ def _undefined(rule: BinaryRule, written: list[Boolean]) -> Iterator[tuple[sp.Ra
     """Forecasts at which the rule has no real value, each with the outcomes at fault."""
     losses = (rule.miss, rule.hit)
     needs = [sp.And(*written, *gather(loss, definedness)) for loss in losses]
-    admitted = compile_ball(rule.admits(q), [q])
+    admitted = compile_ball(rule.allowed, [q])
 
     def failures(points: Iterable[Any]) -> Iterator[tuple[sp.Rational, list[int]]]:
         for x in points:

@@ -12,6 +12,7 @@ import numpy as np
 import sympy as sp
 
 from numeric.balls import compile_ball
+from theorems.claim import Claim
 from theorems.rules import BinaryRule, Rule, Values, p, q
 from theorems.search.rule import acts
 from theorems.search.rule.pieces import pieces, slope
@@ -35,7 +36,7 @@ class Repair:
     note: str = ""
 
 
-def repair(rule: Rule, lie: Witness, decide: Callable[[Rule], list[Case]]) -> Repair:
+def repair(rule: Rule, lie: Witness, decide: Callable[[Rule, Claim | None], list[Case]]) -> Repair:
     sample = {x: lie.parameters[x] for x in rule.parameters}
     search: Callable[..., acts.Act] = (
         acts.binary_act if isinstance(rule, BinaryRule) else partial(acts.pmv_act, find=find)
@@ -45,8 +46,7 @@ def repair(rule: Rule, lie: Witness, decide: Callable[[Rule], list[Case]]) -> Re
         where = "".join(f"with {x} = {value}, " for x, value in sample.items())
         return Repair(note=f"There is no Bayes act inside the simplex: {where}{act.obstacle}.")
     if act.equation is not None and isinstance(rule, BinaryRule):
-        piece = pieces(rule, sample)[0]
-        if attempt(lambda: accepted(acts.stationary_is_best(rule, piece, find)), SECONDS):
+        if _stationary(rule, sample):
             note = "The act and the properized rule are proved wherever the equation has a solution."
             return Repair(act.equation, True, act.properized, "strictly proper", note)
     if act.equation is not None:
@@ -54,10 +54,13 @@ def repair(rule: Rule, lie: Witness, decide: Callable[[Rule], list[Case]]) -> Re
     if act.formula is None or not attempt(lambda: _seems_best(rule, act, lie, sample)):
         hint = " It may take several forms: narrow the parameters." if rule.parameters else ""
         return Repair(note=f"No formula was found for the Bayes act.{hint}")
-    proof = None
+    formula, properized, proof, inherited = act.formula, replace(rule, loss=act.properized), None, None
     if isinstance(rule, BinaryRule):
-        proof = attempt(lambda: accepted(acts.optimality(rule, act.formula, sample, find)), SECONDS)
-    verdict = attempt(lambda: overall(decide(replace(rule, loss=act.properized))), SECONDS)
+        lemma = _stationary(rule, sample)
+        proof = _proved(lambda: acts.optimality(rule, formula, lemma))
+        if proof and lemma and not isinstance(formula, sp.Piecewise):
+            inherited = _proved(lambda: acts.properization(properized, rule.truth, formula, lemma))
+    verdict = attempt(lambda: overall(decide(properized, inherited)), SECONDS)
     if verdict == "improper":
         return Repair(note="No formula was found for the Bayes act.")
     return Repair(
@@ -68,6 +71,15 @@ def repair(rule: Rule, lie: Witness, decide: Callable[[Rule], list[Case]]) -> Re
 def best_forecast(rule: Rule, truth: Any) -> Any:
     """Where the expected loss is least, or nears its infimum, found numerically."""
     return _best_chance(rule, truth) if isinstance(rule, BinaryRule) else _best_pmv(rule, truth)
+
+
+def _proved(derive: Callable[[], Claim | None]) -> Claim | None:
+    return attempt(lambda: accepted(derive()), SECONDS)
+
+
+def _stationary(rule: BinaryRule, sample: Values) -> Claim | None:
+    piece, *others = pieces(rule, sample)
+    return None if others else _proved(lambda: acts.stationary_is_best(rule, piece, find))
 
 
 def _best_chance(rule: BinaryRule, truth: sp.Expr) -> mpmath.mpf:

@@ -1,12 +1,12 @@
 """The Bayes act, which is the best forecast for each truth, and the properized rule, which scores it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import combinations, groupby, pairwise
 
 import sympy as sp
 
-from theorems.claim import Cite, Claim, Have
+from theorems.claim import Cite, Claim, Have, Step
 from theorems.rules import BinaryRule, PmvRule, Values, p, q, y
 from theorems.search.proof.algebra import zeros
 from theorems.search.proof.goal import signed
@@ -19,6 +19,7 @@ from theorems.vocabulary.core import entry, size
 from theorems.vocabulary.node import substitute
 
 CLOSE = sp.Rational(1, 10**100)
+PLAIN = 20  # operations in a rational link, below which algebra alone shows that it increases
 
 
 @dataclass(frozen=True)
@@ -71,17 +72,26 @@ def binary_act(rule: BinaryRule, sample: Values) -> Act:
     return Act(equation=sp.Eq(rule.truth, links[parts[0]]), properized=properized)
 
 
-def optimality(rule: BinaryRule, act: sp.Expr, sample: Values, find: Finder) -> Claim | None:
-    """The claim that no forecast beats the act."""
-    truth, parts = rule.truth, pieces(rule, sample)
+def optimality(rule: BinaryRule, act: sp.Expr, stationary: Claim | None) -> Claim:
+    """The claim that no forecast beats the act, from `stationary_is_best` if that is known."""
+    truth = rule.truth
     statement = sp.Le(rule.expected(truth, act), rule.expected(truth, q), evaluate=False)
-    steps = []
-    if len(parts) == 1 and (lemma := stationary_is_best(rule, parts[0], find)):
-        for value, case in act.args if isinstance(act, sp.Piecewise) else [(act, sp.true)]:
-            if value.has(truth):
-                premise = case & rule.admits(value)
-                steps.append(Have(sp.Implies(premise, statement), Cite(lemma, **{truth.name: value})))
+    steps: list[Step] = []
+    if stationary and isinstance(act, sp.Piecewise):
+        steps = [
+            Have(sp.Implies(case & rule.admits(value), statement), Cite(stationary, **{truth.name: value}))
+            for value, case in act.args
+            if value.has(truth)
+        ]
+    elif stationary and act.has(truth):
+        steps = [Cite(stationary, **{truth.name: act})]
     return Claim(id="rule/bayes-act", statement=statement, given=rule.propriety(False).given, steps=steps)
+
+
+def properization(properized: BinaryRule, truth: sp.Symbol, act: sp.Expr, stationary: Claim) -> Claim:
+    """Strict propriety: the act for one truth does better there than the act for any other."""
+    acts = {x.name: substitute(act, {truth: mine}) for x, mine in ((truth, properized.truth), (q, q))}
+    return properized.propriety(True, [Cite(stationary, **acts)])
 
 
 def stationary_is_best(rule: BinaryRule, piece: Piece, find: Finder) -> Claim | None:
@@ -92,23 +102,26 @@ def stationary_is_best(rule: BinaryRule, piece: Piece, find: Finder) -> Claim | 
         return None
     if (rising := find(tidy(slope(belief)) > 0, inside)) is None:
         return None
-    given, climb = rule.propriety(False).given, when(best < q, 1, -1)
+    given, climb, truth = rule.propriety(False).given, when(best < q, 1, -1), at(belief, best)
+    plain = belief.is_rational_function(q) and sp.count_ops(belief) < PLAIN
     monotone = Claim(
         id="lemma/link-increasing",
         given=given,
-        statement=sp.Implies(sp.Ne(best, q), climb * (belief - at(belief, best)) > 0),
-        steps=uphill(sp.Lambda(z, climb * at(belief, z)), best, q, x, Cite(rising, q=x)),
+        statement=sp.Implies(sp.Ne(best, q), signed(climb * (belief - truth), strict=True)),
+        steps=[] if plain else uphill(sp.Lambda(z, climb * at(belief, z)), best, q, x, Cite(rising, q=x)),
     )
-    height = sp.Lambda(z, rule.expected(at(belief, best), z))
-    product = Cite(positive_product, a=at(weight, x), b=climb * (at(belief, x) - at(belief, best)))
-    least, other = (rule.expected(at(belief, best), forecast) for forecast in (best, q))
+    height = sp.Lambda(z, piece.expected(truth, z))
+    product = Cite(positive_product, a=at(weight, x), b=climb * (at(belief, x) - truth))
+    least, other = (rule.expected(truth, forecast) for forecast in (best, q))
+    apart = sp.Ne(truth, belief, evaluate=False)
+    statement = sp.Le(least, other, evaluate=False) & sp.Implies(apart, sp.Lt(least, other, evaluate=False))
     return Claim(
         id="lemma/stationary-is-best",
         given=given,
-        statement=sp.Le(least, other, evaluate=False) & sp.Implies(sp.Ne(best, q), least < other),
+        statement=statement,
         steps=[
             *uphill(height, best, q, x, Cite(steep, q=x), Cite(monotone, q=x), product),
-            Have(sp.Implies(sp.Eq(best, q), sp.Le(least, other, evaluate=False))),
+            Have(sp.Implies(sp.Eq(best, q), statement)),
         ],
     )
 
@@ -160,7 +173,7 @@ def _stationary(solved: dict[Piece, list[sp.Expr]]) -> Iterator[_Option]:
             yield _Option(forecast, hit, miss, piece)
 
 
-def _ends(rule: BinaryRule, parts: list[Piece]) -> Iterator[_Option]:
+def _ends(rule: BinaryRule, parts: Iterable[Piece]) -> Iterator[_Option]:
     """Each end of a piece; a point inside a flat one; then each end as a limit from inside."""
     for end in dict.fromkeys(end for piece in parts for end in (piece.lo, piece.hi)):
         yield _Option(end, at(rule.hit, end), at(rule.miss, end))

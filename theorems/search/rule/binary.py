@@ -48,7 +48,7 @@ signed_product = Claim(id="lemma/signed-product", given=(_a >= 0, _b >= 0), stat
 
 def derivation(rule: BinaryRule, sample: Values, strictly: bool, find: Finder) -> Claim | None:
     """`rule.propriety(strictly)` with steps, unless the sign of the weight function is not found."""
-    parts = pieces(rule, sample)
+    parts = list(pieces(rule, sample))
     if strictly:
         parts = [part for piece in parts for part in piece.cut(list(zeros(tidy(piece.weight), q)), sample)]
     lemmas = []

@@ -5,6 +5,7 @@ With parameters, the cuts are formulas too. A sample member of the family settle
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import combinations, pairwise
 
 import sympy as sp
@@ -51,14 +52,21 @@ class Piece:
         return [replace(self, lo=lo, hi=hi) for lo, hi in pairwise(ends)]
 
 
-def pieces(rule: BinaryRule, sample: Values) -> list[Piece]:
+def pieces(rule: BinaryRule, sample: Values) -> tuple[Piece, ...]:
     """From left to right, those on which forecasts are admitted."""
+    return _pieces(rule, tuple(sample.items()))
+
+
+@lru_cache(maxsize=64)
+def _pieces(rule: BinaryRule, values: tuple[tuple[sp.Symbol, sp.Expr], ...]) -> tuple[Piece, ...]:
+    sample = dict(values)
     limits = [root for c in rule.given if c.has(q) for gap in switches(c) for root in zeros(gap, q)]
     parts = Piece(sp.S.Zero, sp.S.One, rule.hit, rule.miss).cut(limits, sample)
     admitted = (part for part in parts if substitute(rule.admits(part.middle), sample) is not sp.false)
-    return [piece for part in admitted for piece in _smooth(part, sample)]
+    return tuple(piece for part in admitted for piece in _smooth(part, sample))
 
 
+@lru_cache(maxsize=512)
 def at(expr: sp.Basic, forecast: sp.Expr) -> sp.Expr:
     return substitute(expr, {q: forecast})
 
