@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from functools import reduce
-from itertools import combinations
+from itertools import chain, combinations
 from operator import add, mul
 from typing import Any
 
@@ -176,21 +176,39 @@ def _if_then_else(expr: sp.ITE, scope: Scope) -> Code:
 
 def _over_integers(combine: Callable[[Iterable[Any]], Any], unknown: Any) -> Builder:
     def build(expr: Any, scope: Scope) -> Code:
-        body = scope.inner(expr.variable).compile(expr.body)
-        first, last = (
-            scope.compile(sp.ceiling(expr.lo, evaluate=False)),
-            scope.compile(sp.floor(expr.hi, evaluate=False)),
+        body, integers = scope.inner(expr.variable).compile(expr.body), _integers(expr, scope)
+        return lambda env: (
+            unknown if (ks := integers(env)) is None else combine(body((*env, {0: fmpq(k)})) for k in ks)
         )
 
-        def run(env: Environment) -> Any:
-            lo, hi = first(env), last(env)
-            if type(lo) is not fmpq or type(hi) is not fmpq:
-                return unknown
-            return combine(body((*env, {0: fmpq(k)})) for k in range(int(lo), int(hi) + 1))
-
-        return run
-
     return build
+
+
+def _integers(expr: Any, scope: Scope) -> Code:
+    """The range of a binder, or None if its ends are not known."""
+    ends = sp.ceiling(expr.lo, evaluate=False), sp.floor(expr.hi, evaluate=False)
+    return _call(
+        lambda lo, hi: range(int(lo), int(hi) + 1) if type(lo) is fmpq and type(hi) is fmpq else None,
+        [scope.compile(end) for end in ends],
+    )
+
+
+def _summed(expr: v.summed, scope: Scope) -> Code:
+    """Where only the upper end has moved on, as in a cumulative probability, the last sum is carried on."""
+    body, integers = scope.inner(expr.variable).compile(expr.body), _integers(expr, scope)
+    home = scope.home((expr.body.free_symbols - {expr.variable}) | expr.lo.free_symbols)
+    latest = home.kept(lambda _: [])
+
+    def run(env: Environment) -> Number:
+        if (ks := integers(env)) is None:
+            return UNKNOWN
+        last = latest(env)
+        done, so_far = last if last and last[0] <= ks.stop else (ks.start, ZERO)
+        so_far = total(chain([so_far], (body((*env, {0: fmpq(k)})) for k in range(done, ks.stop))))
+        last[:] = max(ks.start, ks.stop), so_far
+        return so_far
+
+    return run
 
 
 def _entry(vector: tuple[Number, ...], index: Number) -> Number:
@@ -235,7 +253,7 @@ _BUILDERS: dict[type, Builder] = {
     p.choice: _choice,
     p.either: _either,
     v.weigh: _weigh,
-    v.summed: _over_integers(total, UNKNOWN),
+    v.summed: _summed,
     p.listed: _over_integers(_flattened, [UNKNOWN]),
     v.every: _over_integers(_all, None),
     Relational: _relation,

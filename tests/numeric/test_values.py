@@ -169,3 +169,16 @@ def test_bad_digits(digits):
 
 def test_digits_that_have_begun_to_show_are_finished():
     assert_agrees(value("kl(Normal(0, 1), Normal(1e-100, 1))"), "5e-201", 1e-34)
+
+
+@pytest.mark.parametrize("upper", ["k", "4 - k", "(k - 2)**2 - 2", "floor(k/2)"])
+@pytest.mark.parametrize(("lower", "term"), [("1", "1/i"), ("1", "m/i"), ("m", "1/i"), ("1", "k/i")])
+def test_a_sum_that_is_carried_on_is_the_sum(lower, upper, term):
+    def inner(m, k):
+        at = {"m": m, "k": k}
+        lo, hi = (int(sp.sympify(end).subs(at)) for end in (lower, upper))
+        return sum(sp.sympify(term).subs(at | {"i": i}) for i in range(lo, hi + 1))
+
+    right = sp.S(sum(k * inner(m, k) ** 2 for m in (1, 2) for k in range(7)))
+    text = f"summed(summed(k*summed({term}, i, {lower}, {upper})**2, k, 0, 6), m, 1, 2)"
+    assert_agrees(value(text), right.evalf(70), 1e-60)
