@@ -9,9 +9,10 @@ PAPERS = ("predictability", "kullback", "properization")
 
 
 @cache
-def paper_claims() -> dict[str, Claim]:
-    """The claims of the three papers by id, each paper in its own order."""
-    return {claim.id: claim for name in PAPERS for claim in import_module(f"{__name__}.{name}").CLAIMS}
+def paper_claims(*papers: str) -> dict[str, Claim]:
+    """The claims of these papers by id, each paper in its own order. By default, of all three."""
+    modules = (import_module(f"{__name__}.{name}") for name in papers or PAPERS)
+    return {claim.id: claim for module in modules for claim in module.CLAIMS}
 
 
 @cache

@@ -69,10 +69,13 @@ def _named(target: Target) -> Iterator[Claim]:
 
 def _searched(pattern: str) -> list[Claim]:
     """The stored closed forms and the lemmas are searched only on request, or to suggest an id."""
-    papers = list(catalogue.paper_claims().values())
+    named = {pattern.partition("/")[0]}.intersection(catalogue.PAPERS)  # each paper takes a while to load
+    papers = list(catalogue.paper_claims(*named).values())
     if any(_matches(claim.id, pattern) for claim in papers):
         return papers
-    cited = dict.fromkeys(lemma for claim in papers for lemma in lemmas(claim.steps))
+    cited = dict.fromkeys(
+        lemma for claim in catalogue.paper_claims().values() for lemma in lemmas(claim.steps)
+    )
     return list(dict.fromkeys([*catalogue.claims().values(), *cited]))
 
 
