@@ -2,13 +2,13 @@
 
 import math
 from dataclasses import dataclass
-from numbers import Integral
 
 import mpmath
 import sympy as sp
 from flint import arb, ctx
 
 from numeric.balls import compile_ball, is_accurate, is_infinite
+from numeric.sizes import require_count, require_seconds
 from numeric.validity import refuse_undefined, unverified
 from theorems.deadline import OutOfTime, within
 from theorems.errors import InputError
@@ -74,13 +74,11 @@ def value(expr: str | sp.Basic, digits: int = 30, *, definition: bool = False, t
     >>> print(value("crps(Pareto(0.5, 1), 2)"))
     inf
     """
-    if not isinstance(digits, Integral) or not 1 <= digits <= MAX_DIGITS:
-        raise InputError(f"digits must be a whole number from 1 to {MAX_DIGITS}, not {digits!r}")
-    if not timeout > 0:
-        raise InputError(f"timeout must be positive, not {timeout!r}")
+    require_count("digits", digits, 1, MAX_DIGITS)
+    require_seconds("timeout", timeout)
     search = _Search(_constant(expr), int(digits), definition)
     try:
-        within(min(timeout, 1e6), search.run)
+        within(timeout, search.run)
     except OutOfTime:
         search.obstacle = f"out of time after {timeout:g} s"
     return search.result()

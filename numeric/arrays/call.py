@@ -13,7 +13,7 @@ import numpy as np
 from numeric.arrays.inputs import Inputs, narrowed
 from numeric.arrays.program import Program
 from numeric.arrays.running.estimates import Array, everywhere
-from numeric.arrays.running.scope import BLOCK
+from numeric.arrays.running.scope import BLOCK, abandoned
 from numeric.arrays.statement import Statement
 
 STRETCH = 1 << 19  # of the result, searched at a time for NaNs
@@ -109,11 +109,14 @@ class Call:
                 stopped.set()
                 raise
 
-        with ThreadPoolExecutor(workers - 1) as pool:
+        with ThreadPoolExecutor(workers - 1, initializer=abandoned.set, initargs=(stopped,)) as pool:
             others = [pool.submit(serve) for _ in range(workers - 1)]
-            serve()
-        for other in others:
-            other.result()
+            try:
+                serve()
+                for other in others:
+                    other.result()
+            finally:
+                stopped.set()
 
 
 def _is_finite(column: Array) -> bool:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from numbers import Integral
 
 import numpy as np
 import sympy as sp
@@ -12,14 +11,16 @@ from mpmath import mpf
 from numeric.quantities import eps_log_score, jittered_log_score
 from numeric.simulation.limits import Level, limits
 from numeric.simulation.noise import over_deviates, sampler
-from numeric.simulation.system import Map, System, constants, read_system
+from numeric.simulation.system import MAX_DIMENSION, Map, System, constants, read_system
 from numeric.simulation.tabulated import Function, Tabulated, filled
+from numeric.sizes import require_count, require_seconds
 from theorems.errors import InputError
 
 BAND = (0.025, 0.975)
 EXAMPLES = 3
 BLOCK_DRAWS = 2**17
 MAX_STATE, MAX_STEPS, MAX_RADII = 20_000_000, 1_000_000, 12
+MAX_SCORES = 10**11
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,12 +76,11 @@ def simulate(
     trajectory. One formula or law serves every coordinate. `timeout` limits the seconds spent on each exact
     limit, and `progress` is told of each batch of steps.
     """
-    _require_count("trajectories", trajectories, 1, MAX_STATE)
-    _require_count("steps", steps, 1, MAX_STEPS)
-    _require_count("seed", seed, 0, 2**128)
-    _require_count("dimension", 1 if dimension is None else dimension, 1, MAX_STATE)
-    if not timeout > 0:
-        raise InputError(f"timeout must be positive, not {timeout!r}")
+    require_count("trajectories", trajectories, 1, MAX_STATE)
+    require_count("steps", steps, 1, MAX_STEPS)
+    require_count("seed", seed, 0, 2**128)
+    require_count("dimension", 1 if dimension is None else dimension, 1, MAX_DIMENSION)
+    require_seconds("timeout", timeout)
     radii = constants(eps, "eps")
     if min(radii) < 0 or len(radii) > MAX_RADII:
         raise InputError(f"eps must be at most {MAX_RADII} radii, none of them negative, not {eps}")
@@ -89,6 +89,8 @@ def simulate(
     system = read_system(f, model, noise, predictor, start, dimension)
     if (size := trajectories * max(len(system.noise), len(radii))) > MAX_STATE:
         raise InputError(f"trajectories times dimensions or radii is {size}; the limit is {MAX_STATE}")
+    if (size := int(trajectories) * int(steps) * len(system.noise) * len(radii)) > MAX_SCORES:
+        raise InputError(f"trajectories x steps x dimensions x radii is {size}; the limit is {MAX_SCORES}")
 
     score = jittered_log_score if jittered else eps_log_score
     sums, done, summaries = np.zeros((len(radii), 1, trajectories)), 0, []
@@ -104,11 +106,6 @@ def simulate(
     results = map(_radius, radii, levels, running[:, -1], np.concatenate(summaries, axis=2))
     knows_f = system.model is None
     return Simulation(score.__name__, len(system.noise), trajectories, steps, seed, knows_f, tuple(results))
-
-
-def _require_count(name: str, count: int, least: int, most: int) -> None:
-    if not isinstance(count, Integral) or not least <= count <= most:
-        raise InputError(f"{name} must be an integer from {least} to {most}, not {count!r}")
 
 
 def _step_scores(

@@ -13,11 +13,13 @@ from pathlib import Path
 import numpy as np
 from charset_normalizer import from_bytes
 
+from numeric.sizes import read_file
 from theorems.errors import InputError
 
 GAPS = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "missing", "-", "--", "\N{EN DASH}", ".", "?"}
 NOT_A_NUMBER = -math.inf  # fails the range check, which then quotes the cell
 HEADER_WITHIN = 200  # lines
+MAX_MEGABYTES = 500
 
 Row = tuple[int, list[str]]  # with its line number
 
@@ -73,15 +75,14 @@ def read_table(path: Path, column: str) -> tuple[list[str], Iterator[Row]]:
             f"{path} has no column named {column} (columns are separated by commas, semicolons or tabs)"
         )
     *_, line, delimiter, header = min(headers)
+    if len(top[line - 1]) > csv.field_size_limit():
+        raise InputError(f"line {line}: the header is past the limit of {csv.field_size_limit()} characters")
     lines.seek(0)
     return header, _rows(islice(lines, line, None), delimiter, line, len(header))
 
 
 def _lines(path: Path) -> io.TextIOWrapper:
-    try:
-        raw = path.read_bytes()
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    raw = read_file(path, MAX_MEGABYTES)
     if not raw.strip():
         raise InputError(f"{path} is empty")
     text = from_bytes(raw, threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
@@ -104,7 +105,8 @@ def _rows(lines: Iterator[str], delimiter: str, above: int, width: int) -> Itera
                     yield line, _fitted(cells, width, line)
             line = above + reader.line_num + 1
     except csv.Error as error:
-        raise InputError(f"line {line}: a quotation mark is misplaced or never closed ({error})") from None
+        causes = "a quotation mark is misplaced or never closed, or a cell is too long"
+        raise InputError(f"line {line}: {causes} ({error})") from None
 
 
 def _fitted(cells: list[str], width: int, line: int) -> list[str]:

@@ -16,6 +16,7 @@ from theorems.errors import InputError
 
 OUTCOME = "outcome"
 MAX_FORECASTERS = 200
+MAX_TITLE = 500  # characters; a column with a longer title is ignored
 
 Columns = Sequence[Sequence[str]]
 Groups = dict[str, dict[str, int]]  # name -> label -> column
@@ -70,7 +71,7 @@ def _groups(keys: list[str]) -> Groups:
     """Every way to read the columns as NAME_LABEL."""
     groups: Groups = defaultdict(dict)
     for column, title in enumerate(keys):
-        words = title.split("_")
+        words = title.split("_") if len(title) <= MAX_TITLE else []
         for cut in range(1, len(words)):
             groups["_".join(words[:cut])]["_".join(words[cut:])] = column
     return {name: labels for name, labels in groups.items() if len(labels) > 1}

@@ -15,6 +15,7 @@ from typing import Any
 
 from loky import cpu_count
 
+from numeric.sizes import read_file
 from theorems.errors import InputError
 from verify.certifier import Certificate, Implementation
 from verify.certifier.certification import versions
@@ -95,9 +96,10 @@ def mappings(library: str | os.PathLike[str]) -> tuple[str, list[Implementation]
     path = known.get({"sklearn": "scikit-learn"}.get(str(library), str(library)), Path(library))
     if path.suffix != ".toml":
         raise InputError(f"no mappings for {library}; choose from {', '.join(known)}, or give a .toml file")
+    contents = read_file(path, megabytes=1)
     try:
-        table = tomllib.loads(path.read_text(encoding="utf-8"))
-    except (OSError, ValueError) as error:
+        table = tomllib.loads(contents.decode())
+    except (ValueError, RecursionError) as error:
         raise InputError(f"cannot read {path}: {error}") from None
     package = table.pop("package", None)
     if not isinstance(package, str) or not package.isidentifier() or not table:

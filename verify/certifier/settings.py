@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from numeric.sizes import require_count, require_seconds
 from theorems.errors import InputError
 
 MOST_CASES = 1_000_000
@@ -43,11 +44,10 @@ class Settings:
                 raise InputError(f"{name} must be one of {', '.join(choices)}, not {getattr(self, name)!r}")
         if self.tolerance is not None and not 0 < self.tolerance < 1:
             raise InputError(f"the tolerance must be between 0 and 1, not {self.tolerance}")
-        if self.cases is not None and not 20 <= self.cases <= MOST_CASES:
-            raise InputError(f"the number of cases must be from 20 to {MOST_CASES:,}, not {self.cases}")
-        for name, seconds in ("timeout", self.timeout), ("time limit", self.time_limit):
-            if not 0 < seconds <= 1e6:
-                raise InputError(f"the {name} must be positive and at most 1e6 seconds, not {seconds}")
+        if self.cases is not None:
+            require_count("the number of cases", self.cases, 20, MOST_CASES)
+        require_seconds("the timeout", self.timeout)
+        require_seconds("the time limit", self.time_limit)
 
     @property
     def allowed(self) -> float:

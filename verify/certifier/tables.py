@@ -10,6 +10,8 @@ from typing import Any
 
 import sympy as sp
 
+from numeric.sizes import read_file
+from numeric.tables.cells import MAX_MEGABYTES
 from theorems.errors import InputError
 from theorems.parser import read
 from verify.certifier.calls import Arguments
@@ -106,11 +108,12 @@ def _cell(value: Any) -> str:
 
 
 def _rows(path: Path, space: Space) -> Iterator[tuple[int, Case, float | None]]:
+    contents = read_file(path, MAX_MEGABYTES)
     try:
-        reader = csv.DictReader(io.StringIO(path.read_text(encoding="utf-8-sig")), restval="")
+        reader = csv.DictReader(io.StringIO(contents.decode("utf-8-sig"), newline=None), restval="")
         rows = [(reader.line_num, row) for row in reader]
-    except (OSError, UnicodeError, csv.Error) as error:
-        raise InputError(f"cannot read {path}: {getattr(error, 'strerror', error)}") from None
+    except (UnicodeError, csv.Error) as error:
+        raise InputError(f"cannot read {path}: {error}") from None
     for name in (*map(str, space.symbols), ANSWER):
         if name not in (reader.fieldnames or ()):
             raise InputError(f"{path} has no column {name}")

@@ -5,8 +5,8 @@ from contextlib import closing
 from dataclasses import replace
 from functools import partial
 
+from numeric.sizes import require_count
 from theorems.claim import Claim
-from theorems.errors import InputError
 from verify.checks.results import LAYERS, CheckResult, ClaimResult, Evidence, Options, Witness
 from verify.checks.selection import Target, select
 from verify.checks.testing import parametrize_with_claims
@@ -45,8 +45,8 @@ def check(
     ['proved', 'refuted']
     """
     options = Options(seed=seed, digits=digits, examples=examples, thorough=thorough, seconds=seconds)
-    if workers is not None and not 1 <= workers <= MOST_WORKERS:
-        raise InputError(f"workers must be from 1 to {MOST_WORKERS}, not {workers}")
+    if workers is not None:
+        require_count("workers", workers, 1, MOST_WORKERS)
     claims = select(*targets)
     with closing(side_by_side([partial(_checked, claim, options) for claim in claims], workers)) as answers:
         results = (_completed(answer, claims[position]) for position, answer in answers)

@@ -8,8 +8,8 @@ import mpmath
 import sympy as sp
 
 from numeric.precise import Comparison
+from numeric.sizes import require_count, require_seconds
 from theorems.claim import Claim, Verdict
-from theorems.errors import InputError
 
 Status = Literal["passed", "failed", "skipped"]
 LAYERS = ("symbolic", "precise", "fuzz")
@@ -25,12 +25,11 @@ class Options:
     seconds: float | None = None  # for each layer of a claim
 
     def __post_init__(self) -> None:
-        if not 15 <= self.digits <= 1000:
-            raise InputError(f"digits must be from 15 to 1000, not {self.digits}")
-        if self.examples is not None and self.examples < 1:
-            raise InputError(f"examples must be 1 or more, not {self.examples}")
-        if self.seconds is not None and not 0 < self.seconds <= 10**6:
-            raise InputError(f"the time limit must be from 0 to a million seconds, not {self.seconds}")
+        require_count("digits", self.digits, 15, 1000)
+        if self.examples is not None:
+            require_count("examples", self.examples, 1, 1_000_000)
+        if self.seconds is not None:
+            require_seconds("the time limit", self.seconds)
 
     @property
     def time_limit(self) -> float:

@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from verify.cli._shared import BAD_INPUT
+from verify.cli._shared import BAD_INPUT, CANNOT_TELL
 
 
 class _Commands(click.Group):
@@ -33,6 +33,9 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
+        except MemoryError:
+            click.echo("scoreproof: out of memory", err=True)
+            sys.exit(CANNOT_TELL)
         except ValueError as error:
             from theorems.errors import InputError
 

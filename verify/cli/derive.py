@@ -13,13 +13,7 @@ from verify.cli._shared import EXIT_CODES, TAKES_EXPRESSION, given_option, json_
 @click.option("--latex", is_flag=True, help="Print the formulas as LaTeX.")
 @click.option("--steps", is_flag=True, help="Show each case, its pieces and their antiderivatives.")
 @click.option("--gradient", multiple=True, metavar="NAME", help="Differentiate in a variable; repeatable.")
-@click.option(
-    "--seconds",
-    type=click.FloatRange(0, 1e6, min_open=True),
-    default=60,
-    show_default=True,
-    help="Time limit of each stage.",
-)
+@click.option("--seconds", type=float, default=60, show_default=True, help="Time limit of each stage.")
 @json_option
 def command(
     expr: str,

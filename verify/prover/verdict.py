@@ -9,9 +9,9 @@ from typing import Any, TypeVar
 import sympy as sp
 from sympy.logic.boolalg import Boolean
 
+from numeric.sizes import require_seconds
 from theorems.claim import Claim, Verdict
 from theorems.deadline import OutOfTime, within
-from theorems.errors import InputError
 from theorems.search.proof.goal import Goal
 from theorems.search.proof.search import DEAD_END
 from theorems.vocabulary.kinds import Kind
@@ -64,8 +64,7 @@ def prove(
     >>> prove("exp(x) > 1 + x").witness
     {x: 0}
     """
-    if not 0 < timeout < 1e6:
-        raise InputError(f"the timeout must be a number of seconds between 0 and a million, not {timeout}")
+    require_seconds("the timeout", timeout)
     clock = _Clock(timeout)
     problem, originals = posed(statement, given, seconds=timeout / 4)
     goal = Goal.within(problem, problem.expr)

@@ -5,6 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from numeric.arrays.running.estimates import Array, Estimate, anywhere, everywhere, forget, subtract, unit
+from numeric.arrays.running.scope import abandoned
 from numeric.arrays.running.vectors import Vector, per_lane, row_sums
 
 
@@ -72,7 +73,12 @@ def energy(members: Vector, y: Vector) -> Estimate:
         return np.sqrt(gaps.sum(axis=0)).sum(axis=0)
 
     error = distances(points - outcome.value.T[:, None, :]) / count
-    spread = sum((distances(points[:, k:] - points[:, :-k]) for k in range(1, count)), 0 * error) / count**2
+    spread, stopped = 0 * error, abandoned.get(None)
+    for k in range(1, count):
+        if stopped and stopped.is_set():  # the call is raising an error, so this result is never used
+            break
+        spread += distances(points[:, k:] - points[:, :-k])
+    spread /= count**2
     rounding = (2 * count + dimension + 4) * unit(error)
     moved = None if outcome.is_exact else outcome.error().sum(axis=1) + 0 * error
     result = subtract(Estimate(error, rounding, moved), Estimate(spread, rounding))

@@ -1,7 +1,9 @@
 """The steps of a compiled formula, and the lanes that they run on."""
 
 from collections.abc import Callable
+from contextvars import ContextVar
 from dataclasses import dataclass
+from threading import Event
 from typing import Any
 
 import numpy as np
@@ -10,6 +12,9 @@ from numeric.arrays.running.estimates import Array, Estimate, Real, anywhere, me
 
 BLOCK = 1 << 16  # lanes at a time: enough to hide Python's overhead, few enough to stay in cache
 _UNDERFLOW = 4  # its bit among numpy's floating-point flags
+
+# On a helper thread, which Ctrl-C does not reach: set once the call is given up.
+abandoned: ContextVar[Event] = ContextVar("abandoned")
 
 
 @dataclass(eq=False, slots=True)
