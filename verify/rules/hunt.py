@@ -148,13 +148,12 @@ def _profitable(rule: BinaryRule, points: Iterable[Fraction], bits: int) -> list
     """The pairs in which the lie gains, the simplest first and then the most gainful."""
     hit, miss, admitted = (compile_ball(part, [q]) for part in (rule.hit, rule.miss, rule.allowed))
     table = [(x, hit([x], bits), miss([x], bits)) for x in points if admitted.holds([x])]
+    found = []
     with ctx.workprec(bits):
-        found = [
-            (truth.denominator + lie.denominator, -float(gain), truth, lie)
-            for (truth, h, m), (lie, h_lie, m_lie) in permutations(table, 2)
-            if (gain := truth.numerator * (h - h_lie) + (truth.denominator - truth.numerator) * (m - m_lie))
-            > 0
-        ]
+        for (truth, h, m), (lie, h_lie, m_lie) in permutations(table, 2):
+            hits, trials = truth.as_integer_ratio()
+            if (gain := hits * (h - h_lie) + (trials - hits) * (m - m_lie)) > 0:
+                found.append((trials + lie.denominator, -float(gain), truth, lie))
     return [row[2:] for row in sorted(found, key=lambda row: row[:2])]
 
 
@@ -179,7 +178,7 @@ def _landmarks(rule: BinaryRule) -> Sequence[Fraction]:
             arg for node in inner for arg in node.args if isinstance(arg, sp.Expr) and arg.is_polynomial(q)
         }
         shapes |= {slope(shape) for shape in (*shapes, piece.weight, piece.bias)} | {piece.weight}
-        marks |= {lo, hi, *(x for shape in shapes for x in zeros(shape) if lo < x < hi)}
+        marks |= {lo, hi, *(x for shape in shapes for x in zeros(shape, lo, hi))}
     middles = (_rounded((2 * a + b) / 3, (b - a) / 7) for a, b in pairwise(sorted(marks)))
     return sorted({*marks, *middles}, key=lambda x: (x in (0, 1), x.denominator, x))
 

@@ -1,6 +1,7 @@
 """Numbers worth trying: simple rationals, the zeros of a formula, and members of a family."""
 
 import random
+from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import lru_cache
@@ -26,8 +27,10 @@ def fraction(value: sp.Expr) -> Fraction:
     return Fraction(*sp.Rational(number(value, {})).as_numer_denom())
 
 
-def zeros(expr: sp.Expr, values: Values | None = None, bits: int = BITS) -> Iterator[Fraction]:
-    """Rationals at or near zeros in (0, 1): all of a polynomial's, else those where the sign turns."""
+def zeros(
+    expr: sp.Expr, lo: Fraction, hi: Fraction, values: Values | None = None, bits: int = BITS
+) -> Iterator[Fraction]:
+    """Rationals at or near zeros between the ends: all of a polynomial's, else those where the sign turns."""
     if not expr.has(q):
         return
     if not values and expr.is_polynomial(q) and (poly := sp.Poly(expr, q)).domain in (sp.ZZ, sp.QQ):
@@ -35,7 +38,7 @@ def zeros(expr: sp.Expr, values: Values | None = None, bits: int = BITS) -> Iter
         with ctx.workprec(BITS):
             real = [root.real for root, _ in whole.complex_roots() if root.imag == 0]
         found = (Fraction(int(m)) * Fraction(2) ** int(e) for m, e in (x.mid().man_exp() for x in real))
-        yield from (x for x in map(_simplest, found) if 0 < x < 1)
+        yield from (x for x in map(_simplest, found) if lo < x < hi)
         return
     values = values or {}
     compiled = compile_ball(expr, [q, *values])
@@ -43,12 +46,14 @@ def zeros(expr: sp.Expr, values: Values | None = None, bits: int = BITS) -> Iter
     def height(x: Fraction) -> arb:
         return compiled([x, *values.values()], 2 * bits)
 
-    signed = ((x, ball) for x in GRID if (ball := height(x)) > 0 or ball < 0)
-    for (lo, left), (hi, right) in pairwise(signed):
+    grid = GRID[max(bisect_left(GRID, lo) - 2, 0) : bisect_left(GRID, hi) + 2]
+    signed = ((x, ball) for x in grid if (ball := height(x)) > 0 or ball < 0)
+    for (start, left), (end, right) in pairwise(signed):
         if (left > 0) != (right > 0):
             with ctx.workprec(2 * bits):
-                crossing = _crossing(height, lo, hi, (hi - lo) / 2**bits)
-            yield _simplest(crossing)
+                crossing = _simplest(_crossing(height, start, end, (end - start) / 2**bits))
+            if lo < crossing < hi:
+                yield crossing
 
 
 def members(rule: Rule, count: int = 5) -> list[Values]:

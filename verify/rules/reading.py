@@ -172,7 +172,7 @@ def _undefined(rule: BinaryRule, written: list[Boolean]) -> Iterator[tuple[sp.Ra
         lo, hi = fraction(piece.lo), fraction(piece.hi)
         marks = {lo, hi}
         for need in conjuncts([*written, *gather(sp.Tuple(piece.hit, piece.miss), definedness)]):
-            found = [x for gap in switches(need) for x in zeros(gap) if lo < x < hi]
+            found = [x for gap in switches(need) for x in zeros(gap, lo, hi)]
             marks.update(found)
             yield from failures(found)
             if isinstance(need, sp.Ne | sp.Gt | sp.Lt) and not need.has(*KINKED):

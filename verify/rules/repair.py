@@ -45,10 +45,9 @@ def repair(rule: Rule, lie: Witness, decide: Callable[[Rule, Claim | None], list
     if act.obstacle:
         where = "".join(f"with {x} = {value}, " for x, value in sample.items())
         return Repair(note=f"There is no Bayes act inside the simplex: {where}{act.obstacle}.")
-    if act.equation is not None and isinstance(rule, BinaryRule):
-        if _stationary(rule, sample):
-            note = "The act and the properized rule are proved wherever the equation has a solution."
-            return Repair(act.equation, True, act.properized, "strictly proper", note)
+    if act.equation is not None and isinstance(rule, BinaryRule) and _stationary(rule, sample):
+        note = "The act and the properized rule are proved wherever the equation has a solution."
+        return Repair(act.equation, True, act.properized, "strictly proper", note)
     if act.equation is not None:
         return Repair(act.equation, note="The Bayes act solves the equation, unless it lies on the boundary.")
     if act.formula is None or not attempt(lambda: _seems_best(rule, act, lie, sample)):
@@ -87,8 +86,8 @@ def _best_chance(rule: BinaryRule, truth: sp.Expr) -> mpmath.mpf:
     options: dict[Fraction, Fraction] = {}
     for piece in pieces(rule, {}):
         lo, hi = fraction(piece.lo), fraction(piece.hi)
-        turns = zeros(slope(piece.expected(rule.truth, q)), {rule.truth: truth}, bits=56)
-        options |= {lo + hair: lo, hi - hair: hi, **{x: x for x in (*turns, lo, hi) if lo <= x <= hi}}
+        turns = zeros(slope(piece.expected(rule.truth, q)), lo, hi, {rule.truth: truth}, bits=56)
+        options |= {lo + hair: lo, hi - hair: hi, **{x: x for x in (*turns, lo, hi)}}
     heights = {x: ball.mid() for x in options if (ball := height([x], 512)).is_finite()}
     best = options[min(heights, key=heights.__getitem__)]
     return mpmath.mpf(best.numerator) / best.denominator

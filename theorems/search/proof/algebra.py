@@ -1,14 +1,15 @@
 """Guesswork on formulas: factors, zeros and notable points. Nothing here needs to be right."""
 
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import lru_cache, reduce
+from typing import Any
 
 import sympy as sp
+from flint import fmpq, fmpq_mpoly_ctx
 
 from theorems.vocabulary.node import Node
 
 MOST_DEGREE = 24  # a higher power stays whole, as sympy would write out its coefficients
-_ANY = sp.Dummy()
 
 
 def is_elementary(expr: sp.Basic) -> bool:
@@ -62,12 +63,39 @@ class Mask:
 def factors(expr: sp.Expr) -> tuple[tuple[sp.Expr, int], ...]:
     """Factors with their powers, negative in the denominator. The first is a number."""
     mask = Mask()
-    parts = sp.fraction(sp.together(mask.on(expr)))
-    (above, ups), (below, downs) = (
-        sp.factor_list(part, *sp.ordered(part.free_symbols | {_ANY})) for part in parts
-    )
+    hidden = mask.on(expr)
+    names = list(sp.ordered(hidden.free_symbols))
+    ring = fmpq_mpoly_ctx.get(("x", len(names)), "lex")
+    parts = quotient(hidden, dict(zip(names, ring.gens(), strict=True)), ring)
+    (above, ups), (below, downs) = (part.factor() for part in parts)
+    atoms, constant = list(map(mask.off, names)), above / below
     powers = [*ups, *((factor, -n) for factor, n in downs)]
-    return ((above / below, 1), *((mask.off(factor), n) for factor, n in powers))
+    powers.sort(key=lambda pair: (pair[1] < 0, pair[0].degrees()[0], len(pair[0])))
+    number = sp.Rational(int(constant.p), int(constant.q))
+    return ((number, 1), *((written(factor, atoms), int(n)) for factor, n in powers))
+
+
+def quotient(node: sp.Expr, variables: dict[sp.Symbol, Any], ring: Any) -> tuple[Any, Any]:
+    """The numerator and denominator in lowest terms. FLINT is a hundred times as fast at this as sympy."""
+
+    def combine(first: tuple[Any, Any], second: tuple[Any, Any]) -> tuple[Any, Any]:
+        (a, b), (c, d) = first, second
+        top, bottom = a * d + c * b if node.is_Add else a * c, b * d
+        common = top.gcd(bottom)
+        return top / common, bottom / common
+
+    if node.is_Atom:
+        return variables[node] if node.is_Symbol else ring.constant(fmpq(node.p, node.q)), ring.constant(1)
+    if node.is_Pow:
+        top, bottom = quotient(node.base, variables, ring)[:: 1 if node.exp > 0 else -1]
+        return top ** abs(node.exp.p), bottom ** abs(node.exp.p)
+    return reduce(combine, (quotient(arg, variables, ring) for arg in node.args))
+
+
+def written(polynomial: Any, atoms: list[sp.Expr]) -> sp.Expr:
+    """One of FLINT's polynomials as a formula in these parts."""
+    terms = ((c, zip(atoms, powers, strict=True)) for powers, c in polynomial.terms())
+    return sp.Add(*(sp.Mul(sp.Rational(int(c.p), int(c.q)), *(x ** int(n) for x, n in m)) for c, m in terms))
 
 
 def factored(expr: sp.Expr) -> sp.Expr:

@@ -1,7 +1,9 @@
 """Rational bounds on log, exp, atan, erf, sin and cos, after which a goal is a matter of algebra."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
+from itertools import product
 
 import sympy as sp
 
@@ -9,11 +11,30 @@ from theorems.claim import Cite, Claim, Have, Step
 from theorems.search.proof.algebra import factored
 from theorems.search.proof.goal import Goal
 from theorems.search.proof.search import Search, Steps
-from theorems.search.proof.slopes import rise
+from theorems.search.proof.slopes import ends, is_smooth, rise
 from theorems.search.proof.tangents import bounded_terms
 from theorems.vocabulary.node import substitute
 
 u, t = sp.symbols("u t")
+
+
+def ranges(goal: Goal, search: Search) -> Iterator[Steps]:
+    """On a bounded interval an exponential lies between its values at the ends, and that may be enough."""
+    if not is_smooth(goal) or len(goal.gap.free_symbols) != 1 or not goal.gap.has(sp.exp):
+        return
+    (x,) = goal.gap.free_symbols
+    if len(edges := ends(goal, x, search)) != 2 or not all(edge.is_number for edge in edges):
+        return
+    lemmas, bounds = [], {}
+    for term in bounded_terms(goal):
+        if isinstance(term, sp.exp) and not term.exp.diff(x).has(x):
+            least, most = sorted(substitute(term, {x: edge}) for edge in edges)
+            bounds[term] = lo, hi = sp.floor(least), sp.floor(most) + 1
+            within = goal.but((lo <= term) & (term <= hi))
+            lemmas.append(replace(within, steps=[Have((least <= term) & (term <= most))]))
+    corners = (dict(zip(bounds, corner, strict=True)) for corner in product(*bounds.values()))
+    if bounds and not any(search.judge.doubts(goal.but(substitute(goal.statement, c))) for c in corners):
+        yield list(map(Cite, lemmas))
 
 
 def approximants(goal: Goal, search: Search) -> Iterator[Steps]:

@@ -92,8 +92,9 @@ def rise(f: sp.Lambda, start: sp.Expr, stop: sp.Expr, t: sp.Symbol, why: Steps, 
     """Steps to f(start) <= f(stop), given steps that show the slope's sign at a point t between them."""
     theorem = textbook.strict_mean_value if strict else textbook.mean_value
     values = {textbook.f: f, textbook.a: start, textbook.b: stop}
-    sloping = substitute(theorem.given[-1], values).at(t)
-    return [Have(forall(sloping, t), *why), Cite(theorem, f=f, a=start, b=stop)]
+    smooth, sloping = (forall(substitute(premise, values).at(t), t) for premise in theorem.given)
+    # Smoothness comes first, or else the checker would read the slope again while it shows that.
+    return [Have(smooth), Have(sloping, *why), Cite(theorem, f=f, a=start, b=stop)]
 
 
 class _Side:

@@ -6,6 +6,7 @@ TACTICS = (
     logic.connectives,
     logic.contradiction,
     logic.elimination,
+    bounds.ranges,
     tangents.of_logarithms,
     tangents.of_all_kinds,
     sums.pointwise,

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import combinations, groupby, pairwise
 
 import sympy as sp
@@ -10,7 +11,8 @@ from theorems.claim import Cite, Claim, Have, Step
 from theorems.rules import BinaryRule, PmvRule, Values, p, q, y
 from theorems.search.proof.algebra import zeros
 from theorems.search.proof.goal import signed
-from theorems.search.rule.binary import Finder, positive_product, uphill
+from theorems.search.proof.slopes import rise
+from theorems.search.rule.binary import Finder, positive_product
 from theorems.search.rule.formulas import tidy
 from theorems.search.rule.pieces import Piece, at, between, number, pieces, slope
 from theorems.search.rule.pmv import i, shape_of, total
@@ -42,14 +44,15 @@ class _Option:
     inside: Piece | None = None  # where the forecast must fall
     reached: bool = field(default=True, compare=False)  # rather than approached
 
-    @property
+    @cached_property
     def mean(self) -> sp.Expr:
         return q * self.hit + (1 - q) * self.miss
 
     def cost(self, point: Values) -> sp.Expr:
         if self.inside and not between([self.forecast], self.inside.lo, self.inside.hi, point):
             return sp.oo
-        return sp.oo if (value := number(self.mean, point)) is sp.nan else value
+        truth, hit, miss = (number(part, point) for part in (q, self.hit, self.miss))
+        return sp.oo if (value := truth * hit + (1 - truth) * miss) is sp.nan else value
 
 
 def link(piece: Piece) -> sp.Expr | None:
@@ -104,11 +107,12 @@ def stationary_is_best(rule: BinaryRule, piece: Piece, find: Finder) -> Claim | 
         return None
     given, climb, truth = rule.propriety(False).given, when(best < q, 1, -1), at(belief, best)
     plain = belief.is_rational_function(q) and sp.count_ops(belief) < PLAIN
+    onward = sp.Lambda(z, climb * at(belief, z))
     monotone = Claim(
         id="lemma/link-increasing",
         given=given,
         statement=sp.Implies(sp.Ne(best, q), signed(climb * (belief - truth), strict=True)),
-        steps=[] if plain else uphill(sp.Lambda(z, climb * at(belief, z)), best, q, x, Cite(rising, q=x)),
+        steps=[] if plain else rise(onward, best, q, x, [Cite(rising, q=x)], True),
     )
     height = sp.Lambda(z, piece.expected(truth, z))
     product = Cite(positive_product, a=at(weight, x), b=climb * (at(belief, x) - truth))
@@ -120,7 +124,7 @@ def stationary_is_best(rule: BinaryRule, piece: Piece, find: Finder) -> Claim | 
         given=given,
         statement=statement,
         steps=[
-            *uphill(height, best, q, x, Cite(steep, q=x), Cite(monotone, q=x), product),
+            *rise(height, best, q, x, [Cite(steep, q=x), Cite(monotone, q=x), product], True),
             Have(sp.Implies(sp.Eq(best, q), statement)),
         ],
     )

@@ -12,14 +12,14 @@ from itertools import permutations, product
 import sympy as sp
 from sympy.logic.boolalg import Boolean
 
-from theorems import textbook
-from theorems.claim import Cite, Claim, Have, Step
+from theorems.claim import Cite, Claim, Have
 from theorems.rules import BinaryRule, Values, q
 from theorems.search.proof.algebra import zeros
 from theorems.search.proof.goal import signed
+from theorems.search.proof.slopes import rise
 from theorems.search.rule.formulas import tidy
 from theorems.search.rule.pieces import KINKED, Piece, at, pieces
-from theorems.vocabulary import derivative, forall, when
+from theorems.vocabulary import when
 
 # Gives a lemma that the checker accepts, from its statement and hypotheses.
 Finder = Callable[[Boolean, Iterable[Boolean]], Claim | None]
@@ -59,18 +59,6 @@ def derivation(rule: BinaryRule, sample: Values, strictly: bool, find: Finder) -
     return _joined(rule, parts, lemmas, strictly) if parts else None
 
 
-def uphill(
-    height: sp.Lambda, start: sp.Expr, end: sp.Expr, x: sp.Symbol, *reasons: Step, strictly: bool = True
-) -> list[Step]:
-    """Steps showing that the height at `end` exceeds that at `start`. The reasons sign its slope at x."""
-    inside = (start < x) & (x < end) | (end < x) & (x < start)
-    climb = when(start < end, 1, -1) * derivative(height.expr, *height.variables, x)
-    return [
-        Have(forall(sp.Implies(inside, signed(climb, strictly)), x), *reasons),
-        Cite(textbook.strict_mean_value if strictly else textbook.mean_value, f=height, a=start, b=end),
-    ]
-
-
 def _of_formula(rule: BinaryRule, piece: Piece, strictly: bool, find: Finder) -> Claim | None:
     """That the piece's formula is proper on it, ends included."""
     truth, x, z = rule.truth, rule.fresh("x"), rule.fresh("z")
@@ -87,7 +75,7 @@ def _of_formula(rule: BinaryRule, piece: Piece, strictly: bool, find: Finder) ->
     away = when(truth < q, 1, -1) * (x - truth)
     reasons = Cite(sign, q=x), Cite(positive_product if strictly else signed_product, a=at(weight, x), b=away)
     height = sp.Lambda(z, piece.expected(truth, z))
-    return replace(claim, steps=uphill(height, truth, q, x, *reasons, strictly=strictly))
+    return replace(claim, steps=rise(height, truth, q, x, reasons, strictly))
 
 
 def _of_rule(rule: BinaryRule, piece: Piece, of_formula: Claim, strictly: bool) -> Claim:

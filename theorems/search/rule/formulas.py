@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from functools import lru_cache, reduce
+from functools import lru_cache
 from typing import Any
 
 import sympy as sp
-from flint import fmpq, fmpq_mpoly_ctx
+from flint import fmpq_mpoly_ctx
 
 from theorems.rules import q
+from theorems.search.proof.algebra import quotient, written
 from theorems.vocabulary.node import rebuild, substitute
 
 MOST_POWER = 64  # a higher one stays whole
@@ -76,7 +77,7 @@ def _rational_forms(expr: sp.Expr) -> list[sp.Expr]:
     if not names:
         return [masked]
     atoms, ring = list(names), fmpq_mpoly_ctx.get(("x", len(names)), "lex")
-    top, bottom = _quotient(masked, dict(zip(names.values(), ring.gens(), strict=True)), ring)
+    top, bottom = quotient(masked, dict(zip(names.values(), ring.gens(), strict=True)), ring)
     if len(top) > MOST_TERMS:
         return [expr]
     groups: dict[tuple[int, ...], Any] = defaultdict(lambda: ring.constant(0))
@@ -103,37 +104,14 @@ def _masked(node: sp.Expr, names: dict[sp.Expr, sp.Symbol]) -> sp.Expr:
     return names[node]
 
 
-def _quotient(node: sp.Expr, variables: dict[sp.Symbol, Any], ring: Any) -> tuple[Any, Any]:
-    """The numerator and denominator in lowest terms. FLINT is a hundred times as fast at this as sympy."""
-
-    def combine(first: tuple[Any, Any], second: tuple[Any, Any]) -> tuple[Any, Any]:
-        (a, b), (c, d) = first, second
-        top, bottom = a * d + c * b if node.is_Add else a * c, b * d
-        common = top.gcd(bottom)
-        return top / common, bottom / common
-
-    if node.is_Atom:
-        return variables[node] if node.is_Symbol else ring.constant(fmpq(node.p, node.q)), ring.constant(1)
-    if node.is_Pow:
-        top, bottom = _quotient(node.base, variables, ring)[:: 1 if node.exp > 0 else -1]
-        return top ** abs(node.exp.p), bottom ** abs(node.exp.p)
-    return reduce(combine, (_quotient(arg, variables, ring) for arg in node.args))
-
-
 def _factored(top: Any, bottom: Any, atoms: list[sp.Expr]) -> sp.Expr:
     """The quotient in irreducible factors, with 1 - x rather than x - 1 where x may be a probability."""
-
-    def written(polynomial: Any) -> sp.Expr:
-        terms = ((c, zip(atoms, powers, strict=True)) for powers, c in polynomial.terms())
-        return sp.Add(
-            *(sp.Mul(sp.Rational(int(c.p), int(c.q)), *(x ** int(n) for x, n in m)) for c, m in terms)
-        )
 
     common = top.gcd(bottom)
     (above, ups), (below, downs) = (top / common).factor(), (bottom / common).factor()
     constant, factors = above / below, []
     for factor, n in (*ups, *((factor, -n) for factor, n in downs)):
-        base = written(factor)
+        base = written(factor, atoms)
         if (base + 1).is_Symbol and ((base + 1).name in ("p", "q") or (constant < 0 and n % 2)):
             base, constant = -base, constant * (-1) ** (n % 2)
         factors.append(base ** int(n))

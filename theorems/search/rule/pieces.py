@@ -77,11 +77,20 @@ def slope(expr: sp.Expr) -> sp.Expr:
 
 def number(expr: sp.Expr, sample: Values) -> sp.Expr:
     """The value for the sample member: a rational, a long float, or NaN if it is not real."""
+    if expr.is_Rational:
+        return expr
+    used = expr.free_symbols
+    return _number(expr, tuple(item for item in sample.items() if item[0] in used))
+
+
+@lru_cache(maxsize=256)
+def _number(expr: sp.Expr, values: tuple[tuple[sp.Symbol, sp.Expr], ...]) -> sp.Expr:
+    sample = dict(values)
     exactly = expr.has(*KINKED) or not expr.has(sp.Function)
     value = substitute(expr, sample) if exactly else expr
     if not value.is_Number:
         value = plain(value) if value.has(beta_i, gamma_p, gamma_q) else value
-        value = value.evalf(DIGITS, subs=None if exactly else dict(sample), maxn=DIGITS, chop=True)
+        value = value.evalf(DIGITS, subs=None if exactly else sample, maxn=DIGITS, chop=True)
     return value if value.is_Number else sp.nan
 
 
