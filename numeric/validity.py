@@ -2,6 +2,7 @@
 
 import sympy as sp
 from flint import arb
+from sympy.logic.boolalg import Boolean
 
 from numeric.balls import compile_ball, holds
 from theorems import vocabulary as v
@@ -33,13 +34,23 @@ def unverified(problem: Problem) -> list[str]:
     return doubts
 
 
-def refuse_undefined(problem: Problem, *, only_quotients: bool) -> None:
+def refuse_undefined(problem: Problem, *, after_failure: bool = False) -> None:
     """Raise `InputError` if a logarithm, root or quotient of the expression surely has no real value."""
     if problem.expr.has(sp.I, sp.zoo, sp.nan) or sp.false in problem.defined:
         raise InputError(f"{problem.expr} is not a real number")
     for condition in problem.defined:
-        if (isinstance(condition, sp.Ne) or not only_quotients) and holds(condition, max_prec=256) is False:
+        if (_hidden_by_a_value(condition) or after_failure) and holds(condition, max_prec=256) is False:
             raise InputError(f"the expression has no real value: it needs {condition}")
+
+
+def _hidden_by_a_value(condition: Boolean) -> bool:
+    """Whether the expression may be given a value though the condition fails: 1/0 is infinite in balls."""
+    if isinstance(condition, sp.Implies):
+        return _hidden_by_a_value(condition.args[1])
+    on_atoms = isinstance(condition, v.every) or (
+        isinstance(condition, v.almost_surely) and condition.law.has_atoms
+    )
+    return _hidden_by_a_value(condition.body) if on_atoms else isinstance(condition, sp.Ne | v.finite)
 
 
 def _refuse_negative_weight(score: OverThresholds) -> None:

@@ -108,12 +108,12 @@ class _Search:
 
     def run(self) -> None:
         self.doubts = unverified(self.problem)
-        refuse_undefined(self.problem, only_quotients=True)
+        refuse_undefined(self.problem)
         function = compile_ball(self.problem.expr, definition=self.definition)
         for ball in function.refinements((), self.bits, 4 * self.bits + _MOST_EXTRA_BITS):
             self.ball = ball
         if self.ball.is_nan():
-            refuse_undefined(self.problem, only_quotients=False)
+            refuse_undefined(self.problem, after_failure=True)
 
     def result(self) -> Value:
         ball, notes = self.ball, [f"not verified: {doubt}" for doubt in self.doubts]

@@ -11,7 +11,7 @@ from sympy.logic.boolalg import Boolean
 
 from theorems.errors import InputError
 from theorems.vocabulary.abstract import Arbitrary
-from theorems.vocabulary.core import Binder, derivative, entry, size, weigh
+from theorems.vocabulary.core import Binder, derivative, entry, expected, size, weigh
 from theorems.vocabulary.designs import Box, SampleMean
 from theorems.vocabulary.kinds import Kind
 from theorems.vocabulary.logic import almost_surely, every, forall, throughout
@@ -43,11 +43,16 @@ def domain_of(*exprs: sp.Basic) -> Domain:
         for variable, kind in _uses(expr, Kind.REAL, frozenset()):
             uses.setdefault(variable, set()).add(kind)
     kinds = {variable: _agreed(variable, uses[variable]) for variable in sorted(uses, key=str)}
-    lengths = [size(variable) for variable, kind in kinds.items() if kind is Kind.PMV]
-    shared = {other: first for first in lengths[:1] for other in lengths[1:]}
+    shared = one_length(kinds)
     found = (substitute(condition, shared) for expr in exprs for condition in gather(expr, requirements))
     assumed = (condition for variable in kinds for condition in _assumed(variable))
     return Domain(kinds, conjuncts([*filterfalse(_is_trivial, found), *assumed]))
+
+
+def one_length(kinds: dict[Any, Kind]) -> dict[sp.Expr, sp.Expr]:
+    """The first pmv's length in place of each other's."""
+    lengths = [size(variable) for variable, kind in kinds.items() if kind is Kind.PMV]
+    return {other: first for first in lengths[:1] for other in lengths[1:]}
 
 
 def conjuncts(conditions: Iterable[Boolean]) -> tuple[Boolean, ...]:
@@ -129,6 +134,8 @@ def _under(node: Node, variable: sp.Symbol, condition: Boolean) -> Iterator[Bool
         yield every(condition, variable, 0, node.dimension - 1)
     elif isinstance(node, SampleMean):
         yield almost_surely(condition, variable, node.law)
+    elif isinstance(node, expected) and isinstance(node.law, sp.Tuple):
+        yield throughout(sp.Implies(entry(node.law, variable) > 0, condition), variable, node.measure)
     elif isinstance(node, Binder):
         yield throughout(condition, variable, node.measure)
     elif isinstance(node, derivative):

@@ -131,6 +131,10 @@ def test_an_unverified_law_is_not_called_rigorous():
     assert "decreases" in result.note
 
 
+def test_an_outcome_without_probability_needs_no_value():
+    assert value("expected(1/y, y, [0, 1])").value == 1
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
@@ -152,6 +156,9 @@ def test_an_unverified_law_is_not_called_rigorous():
         ("crps(Truncated(Uniform(0, 1), 2, 3), 0)", "positive probability"),
         ("1/cdf(Uniform(0, 1), -1)", "no real value"),
         ("integral(sqrt(x), x, -1, 1)", "no real value"),
+        ("crps(Pareto(0.5, 1), 2) - crps(Pareto(0.5, 1), 2)", "finite"),
+        ("expected(1/(y - 1), y, Poisson(1))", "no real value"),
+        ("expected(1/y, y, [0.5, 0.5])", "no real value"),
         ("sqrt(-1)", "not a real number"),
         ("Normal(0, 1)", "expected an expression"),
     ],

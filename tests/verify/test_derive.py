@@ -6,6 +6,7 @@ import pytest
 import sympy as sp
 from click.testing import CliRunner
 
+from numeric import value
 from theorems import InputError, Normal, crps, parse
 from theorems.domain import domain_of
 from verify import derive
@@ -19,7 +20,14 @@ mu, sigma, y = sp.symbols("mu sigma y")
 
 with (Path(__file__).parent.parent / "cases" / "cdfs.tsv").open() as table:
     CDFS = list(csv.DictReader(table, delimiter="\t"))
-NO_FORM_FOUND = {"hyperbolic secant", "log-gamma"}
+NO_FORM_FOUND = {
+    "hyperbolic secant",
+    "log-gamma",
+    "exponential-logarithmic",
+    "Moyal",
+    "folded normal",
+    "Birnbaum-Saunders",
+}
 
 
 def run(*args, **options):
@@ -71,6 +79,13 @@ def test_what_is_found_matches_the_definition(row):
         ("log_score(Censored(Normal(0, 1), a, b), y)", {"a": -1, "b": 0, "y": 0}, -sp.log(2)),
         ("log_score(Mixture([Exponential(1), Point(0)], [w, 1 - w]), y)", {"w": 0, "y": 1}, -sp.oo),
         ("log_score(Binomial(n, p), 1)", {"n": 2, "p": 0}, -sp.oo),
+        ("log_score(LogLogistic(0, s), y)", {"s": 2, "y": 0}, sp.oo),
+        ("proper_ad_score(Uniform(0, 1), y)", {"y": 2}, sp.oo),
+        ("proper_ad_score(Uniform(0, 1), y, when(x > 0, 1), x)", {"y": -1}, sp.pi / 2),
+        ("kl(Uniform(0, a), Uniform(0, b))", {"a": 2, "b": 1}, sp.oo),
+        ("entropy(Triangular(0, c, b))", {"c": 2, "b": 2}, sp.S.Half),
+        ("entropy(StudentT(n, m, s))", {"n": 1, "m": 3, "s": 1}, sp.log(4 * sp.pi)),
+        ("crps(Truncated(Exponential(1), a, oo), 0)", {"a": 1}, 1.5),
     ],
 )
 def test_known_values(text, point, expected):
@@ -144,6 +159,7 @@ def test_an_integral_is_left_where_there_is_no_closed_form():
         ("crps(Normal(0, s), y)", "s < 0", "cannot all hold"),
         ("entropy([0.5, 0.6])", (), "sum to 1"),
         ("Normal(0, 1)", (), "needs a quantity"),
+        ("crps(Pareto(0.5, 1), 2) - crps(Pareto(0.5, 1), 2)", (), "finite"),
     ],
 )
 def test_bad_input(text, given, cause):
@@ -176,6 +192,43 @@ def test_sums_over_a_vector_are_read_by_plain_sympify():
     fields = json.loads(run("derive", "brier(p, y)", "--given", "all(p[i] < 1/2)", "--json").stdout)
     assert sp.sympify(fields["closed_form"]).has(sp.Sum)
     assert (y <= sp.Symbol("N_p") - 1) in sp.sympify(fields["conditions"])
+
+
+@pytest.mark.parametrize("score", ["brier", "rps", "total_log_score"])
+def test_nested_sums_keep_their_indices_in_plain_sympy(score):
+    fields = json.loads(run("derive", f"expected({score}(q, y), y, p)", "--json").stdout)
+    pmvs = {"p": ["1/2", "1/3", "1/6"], "q": ["1/5", "1/10", "7/10"]}
+    entries = {sp.IndexedBase(name)[k]: sp.S(x) for name, pmv in pmvs.items() for k, x in enumerate(pmv)}
+    found = sp.sympify(fields["closed_form"]).subs("N_p", 3).doit().subs(entries)
+    listed = {name: f"[{', '.join(pmv)}]" for name, pmv in pmvs.items()}
+    assert float(found) == pytest.approx(
+        float(value(f"expected({score}({listed['q']}, y), y, {listed['p']})"))
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "point", "expected"),
+    [
+        ("kl(Binomial(n, p), Binomial(n, q))", {"n": 3, "p": 0, "q": sp.S.Half}, 3 * sp.log(2)),
+        ("kl(Binomial(n, p), Binomial(n, q))", {"n": 3, "p": sp.S.Half, "q": 1}, sp.oo),
+        ("entropy(NegativeBinomial(1, p))", {"p": sp.S.Half}, 2 * sp.log(2)),
+    ],
+)
+def test_a_probability_may_be_zero(text, point, expected):
+    assert derive(text, seconds=PATIENT).closed_form.subs(point) == expected
+
+
+def test_the_series_that_is_left_keeps_its_cases():
+    left = derive("expected(when(y > 2, factorial(y), 0), y, Poisson(1/2))", seconds=PATIENT).remaining
+    assert left.evalf() == pytest.approx(float(sp.exp(-sp.S.Half) / 4))
+
+
+def test_only_conditions_that_can_fail_are_listed():
+    assert proved("weighted_crps(Uniform(-a, a), 0, x^2, x)").conditions == (sp.Symbol("a") > 0,)
+
+
+def test_a_score_that_cancels_must_be_finite():
+    assert "finite" in str(proved("crps(Pareto(a, 1), 2) - crps(Pareto(a, 1), 2)").conditions)
 
 
 def test_output_for_a_person():

@@ -16,8 +16,10 @@ from theorems.parser.functions import WORDS, equal
 from theorems.parser.reader import Reader
 from theorems.vocabulary.core import size, summed
 from theorems.vocabulary.kinds import Kind
-from theorems.vocabulary.logic import every
-from theorems.vocabulary.node import Node, exact, rebuild
+from theorems.vocabulary.logic import every, finite
+from theorems.vocabulary.measures import Measure
+from theorems.vocabulary.node import Law, Node, exact, rebuild
+from theorems.vocabulary.scores import Score
 
 T = TypeVar("T")
 MAX_SECONDS = 20
@@ -104,7 +106,13 @@ def _problem(expr: sp.Basic, *conditions: Boolean, parts: list[sp.Basic]) -> Pro
         return [(node.exp >= 0) | sp.Ne(node.base, 0)] if node in whole else definedness(node)
 
     defined = conjuncts(c for part in everything for c in gather(part, needs if whole else definedness))
-    return Problem(expr, conjuncts(conditions), domain, defined)
+    # sympy takes K - K for 0, though a score may be infinite.
+    cancelled = (part for part in everything[len(written) :] if _may_diverge(part))
+    return Problem(expr, conjuncts(conditions), domain, (*defined, *map(finite, cancelled)))
+
+
+def _may_diverge(part: sp.Basic) -> bool:
+    return isinstance(part, Score | Measure) and part.has(Law, sp.Tuple)
 
 
 def _whole_powers(expr: sp.Basic, domain: Domain) -> set[sp.Pow]:

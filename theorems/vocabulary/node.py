@@ -232,7 +232,7 @@ def _mentions(expr: Any, variable: sp.Symbol) -> bool:
 def _is_number(value: sp.Basic, *, finite: bool = True) -> bool:
     if value.is_Symbol or value.is_Rational:
         return True
-    if not isinstance(value, sp.Expr) or value.has(sp.nan, sp.zoo):
+    if not isinstance(value, sp.Expr) or (value.has(sp.nan, sp.zoo) and not value.has(sp.Piecewise)):
         return False
     if value in (sp.oo, -sp.oo):
         return not finite

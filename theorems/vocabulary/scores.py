@@ -110,6 +110,7 @@ class OverThresholds(Score):
     """A binary loss, integrated over the events "the outcome is at most x", with an optional weight."""
 
     w: Any = None
+    unbounded: ClassVar[bool] = False  # whether a probability of 0 on the right side costs infinity
 
     def binary(self, wrong: Expr, right: Expr) -> Expr:
         """The loss, given the probabilities put on the wrong and the right side of a threshold."""
@@ -131,6 +132,10 @@ class OverThresholds(Score):
         x = sp.Dummy("x")
         below, above = cdf(self.law, x), sf(self.law, x)
         loss = when(self.y <= x, self.binary(above, below), self.binary(below, above))
+        if self.unbounded:  # said outright, as sympy's 1/0 has no sign
+            lo, hi = self.law.support
+            ruled_out = ((self.y <= x) & (lo != -oo and x < lo)) | ((self.y > x) & (hi != oo and x > hi))
+            loss = when(ruled_out, oo, loss)
         return integral(weigh(self.weight(x), loss), x, -oo, oo)
 
 
@@ -157,12 +162,16 @@ class power_crps(OverThresholds, law=LAW, y=REAL, alpha=POSITIVE):
 class ad_score(OverThresholds, law=LAW, y=REAL, alpha=POSITIVE, w=Kind.BODY, x=Kind.VARIABLE, optional=2):
     """The score in the form of the Anderson-Darling distance: error**(2 alpha)/(F (1 - F))**alpha."""
 
+    unbounded = True
+
     def binary(self, wrong: Expr, right: Expr) -> Expr:
         return (wrong / right) ** self.alpha
 
 
 class proper_ad_score(OverThresholds, law=LAW, y=REAL, w=Kind.BODY, x=Kind.VARIABLE, optional=2):
     """The properized `ad_score`, which is the same for every alpha."""
+
+    unbounded = True
 
     def binary(self, wrong: Expr, right: Expr) -> Expr:
         return sp.sqrt(wrong / right)

@@ -192,8 +192,8 @@ class Context:
             return True
         if is_flag(goal):  # only short facts can bear on it, but they may form a long chain
             short = [fact for fact in self.facts if len(fact.text) < 4 * _SHORT]
-            return goal.names <= _names(self.facts) and contradictory(sorted([~goal, *short]), GLANCE + 1)
-        if len(goal.text) >= _SHORT and contradictory(sorted([~goal, *self.facts]), GLANCE, linear=True):
+            return goal.names <= _names(self.facts) and contradictory([~goal, *short], GLANCE + 1)
+        if len(goal.text) >= _SHORT and contradictory([~goal, *self.facts], GLANCE, linear=True):
             return True  # a long goal often just restates long facts, which are otherwise tried last
         return any(contradictory(chosen, effort) for chosen in self._widening(goal, thorough=effort > GLANCE))
 
@@ -214,7 +214,7 @@ class Context:
             chosen.update(self.world.about(_names(chosen), guard))
             names = _names(chosen)
             chosen.update(fact for fact in facts if fact.names <= names)
-            return sorted([*chosen, *(self.world.comparisons(names, guard) if compare else ())])
+            return [*chosen, *(self.world.comparisons(names, guard) if compare else ())]
 
         def touching(facts: Collection[Formula]) -> list[Formula]:
             names = _names(choose((), ()))

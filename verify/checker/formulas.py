@@ -1,7 +1,8 @@
 """Polynomial formulas over the reals, and z3 as their judge. Only `unsat` is ever believed."""
 
 import operator
-from collections.abc import Iterable
+import re
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -12,6 +13,7 @@ from verify.checker.algebra import Atom, Ratio
 
 # Counts of z3's own steps, so that a verdict does not depend on the machine's load.
 GLANCE, EFFORT = 60_000, 1_500_000
+_NAME = re.compile(r"\b[ab]\d+")
 _NLSAT = z3.Tactic("qfnra-nlsat")
 
 
@@ -81,12 +83,16 @@ def positivity(name: str) -> Formula:
     return Formula(f"(> {name} 0.0)", frozenset([name]))
 
 
-def contradictory(formulas: list[Formula], effort: int, *, linear: bool = False) -> bool:
+def contradictory(formulas: Collection[Formula], effort: int, *, linear: bool = False) -> bool:
     """Whether z3 shows, within a count of its own steps, that the formulas cannot all hold."""
-    names = sorted(frozenset().union(*(formula.names for formula in formulas)))
-    declared = (f"(declare-const {name} {'Real' if name[0] == 'a' else 'Bool'})" for name in names)
-    script = "".join([*declared, *(f"(assert {formula.text})" for formula in formulas)])
-    return _unsatisfiable(script, effort, linear)
+    # Numbered afresh, so that the same question has one text, and one answer, whatever came before it.
+    used = sorted(
+        frozenset().union(*(formula.names for formula in formulas)), key=lambda n: (n[0], int(n[1:]))
+    )
+    names = {name: f"{name[0]}{rank}" for rank, name in enumerate(used)}
+    declared = (f"(declare-const {name} {'Real' if name[0] == 'a' else 'Bool'})" for name in names.values())
+    texts = sorted(_NAME.sub(lambda found: names[found[0]], formula.text) for formula in formulas)
+    return _unsatisfiable("".join([*declared, *(f"(assert {text})" for text in texts)]), effort, linear)
 
 
 @lru_cache(maxsize=2**12)
@@ -99,6 +105,8 @@ def _unsatisfiable(script: str, effort: int, linear: bool) -> bool:
         solver = make()
         # z3 does not count the steps of all its work, and would answer Ctrl-C with `unknown`.
         solver.set(rlimit=steps, timeout=1000 + steps // 300, ctrl_c=False)
+        if linear:
+            solver.set("arith.nl", False)
         solver.from_string(script)
         if (answer := solver.check()) != z3.unknown:
             return bool(answer == z3.unsat)

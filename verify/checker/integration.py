@@ -128,11 +128,13 @@ def _value(case: _Case, total: Binder, plan: Plan) -> Expr:
     x = _inside(case.context, -oo, oo)[1]
     body = whole.at(x)
     pieces = [(_throughout(_inside(case.context, lo, hi)[0], x, body), lo, hi) for lo, hi in intervals]
-    tails = {case.find(_tail, f, x, *end) for f, lo, hi in pieces for end in ((lo, 1), (hi, -1))} - {0}
+    bounded = [piece for piece in pieces if not piece[0].has(oo, -oo)]
+    tails = {case.find(_tail, f, x, *end) for f, lo, hi in bounded for end in ((lo, 1), (hi, -1))} - {0}
+    tails |= {_infinite(case.context, *piece) for piece in pieces if piece not in bounded}
     if len(tails) == 2:
         raise Unproved(f"{total} has no value")
     if tails:
-        for f, lo, hi in pieces:
+        for f, lo, hi in bounded:
             case.find(_continuous, f, lo, hi)
         return tails.pop() * oo
     parts = []
@@ -171,6 +173,15 @@ def _throughout(inside: Context, x: sp.Symbol, body: Expr) -> Expr:
 
 def _tail(context: Context, f: Expr, x: sp.Symbol, end: Expr, side: int) -> int:
     return limits.approach(context, x, end, side).divergence(f)
+
+
+def _infinite(context: Context, f: Expr, lo: Expr, hi: Expr) -> int:
+    """The sign of an integrand that is infinite on the whole of a piece."""
+    inside, _ = _inside(context, lo, hi)
+    for sign in (1, -1):
+        if inside.proves(sp.Eq(f, sign * oo, evaluate=False)):
+            return sign
+    raise Unproved(f"{f} is not known to be infinite from {lo} to {hi}")
 
 
 def _continuous(context: Context, f: Expr, lo: Expr, hi: Expr) -> Expr:

@@ -10,19 +10,20 @@ from sympy import Expr
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
-from numeric.validity import unverified
+from numeric.sizes import require_seconds
+from numeric.validity import refuse_undefined, unverified
 from theorems import vocabulary as v
 from theorems.claim import Claim
 from theorems.deadline import OutOfTime, within
-from theorems.domain import conjuncts, domain_of, requirements
+from theorems.domain import conjuncts, domain_of, one_length, requirements
 from theorems.errors import InputError
 from theorems.parser import Problem, read
-from theorems.search.closed_form.regions import NotFound, Region
+from theorems.search.closed_form.regions import NotFound, Region, isolated
 from theorems.vocabulary.built import FromFormula
 from theorems.vocabulary.core import Aggregate
 from theorems.vocabulary.kinds import Kind
 from theorems.vocabulary.logic import Quantifier
-from theorems.vocabulary.node import Law, Term
+from theorems.vocabulary.node import Law, Node, Term, substitute, unfold
 from verify.checker import replay
 from verify.derivation.laws import conditions_of
 from verify.derivation.notation import plain
@@ -47,6 +48,7 @@ def derive(
     where a > 0
     proved: the checker has replayed every step
     """
+    require_seconds("seconds", seconds)
     problem = read(expr, given)
     if not isinstance(problem.expr, Expr):
         raise InputError(f"derive needs a quantity such as crps(Normal(mu, sigma), y), not {problem.expr}")
@@ -58,13 +60,15 @@ def derive(
     try:
         facts = within(seconds, lambda: _conditions(problem, facts))
         formula = within(seconds, lambda: stages.closed(problem.expr, facts))
+        formula = substitute(formula, one_length(problem.domain.kinds))
         facts = _essential(conjuncts([*facts, *stages.conditions])) if stages.conditions else facts
-        if formula.has(sp.nan, sp.zoo):
+        facts = within(seconds, lambda: _informative(facts))
+        if formula.has(sp.nan, sp.zoo) or (shown := plain(formula)).has(sp.nan, sp.zoo):
             return unsettled("in some case the expression has no value, as with oo - oo")
         if _is_open(formula):
-            return replace(unsettled("no closed form was found"), remaining=plain(formula))
+            return replace(unsettled("no closed form was found"), remaining=shown)
         found = Derivation(
-            problem.expr, plain(formula), _stated(problem, facts), "proved", claims=tuple(stages.claims)
+            problem.expr, shown, _stated(problem, facts), "proved", claims=tuple(stages.claims)
         )
         failure = "the proof ran out of time"
         with suppress(OutOfTime):
@@ -91,8 +95,9 @@ def proved_form(term: Expr, hypotheses: Iterable[Boolean] = ()) -> Claim | None:
 
 def _conditions(problem: Problem, facts: Facts) -> Facts:
     """The facts that the result assumes. They must be able to hold."""
-    if not problem.expr.free_symbols and not problem.expr.has(FromFormula):
+    if not problem.domain.kinds and not problem.expr.has(FromFormula):
         unverified(problem)
+        refuse_undefined(problem)
     if problem.expr.has(sp.I, sp.zoo, sp.nan):
         raise InputError(f"{problem.expr} is not a real number")
     if region_of(facts).is_empty:
@@ -102,7 +107,7 @@ def _conditions(problem: Problem, facts: Facts) -> Facts:
     asked = (
         fact for law in inner if law.free_symbols <= problem.expr.free_symbols for fact in requirements(law)
     )
-    stated = conjuncts([*problem.domain.conditions, *sp.ordered(set(asked)), *problem.given])
+    stated = conjuncts(map(unfold, [*problem.domain.conditions, *sp.ordered(set(asked)), *problem.given]))
     facts = (*stated, *(fact for fact in problem.defined if not fact.has(Quantifier) and fact not in stated))
     for law in sp.ordered(problem.expr.atoms(FromFormula)):
         if law.free_symbols <= problem.expr.free_symbols:
@@ -116,7 +121,10 @@ def _stated(problem: Problem, facts: Facts) -> Facts:
     slots = (slot for law in problem.expr.atoms(Law) for slot in law.slots())
     whole |= {arg for _, kind, arg in slots if kind is Kind.COUNT and not arg.is_number}
     free = (n for n in sp.ordered(whole) if n.free_symbols <= problem.expr.free_symbols)
-    return (*map(plain, facts), *(sp.Eq(n, sp.floor(n, evaluate=False), evaluate=False) for n in free))
+    return (
+        *map(plain, facts),
+        *(sp.Eq(n, sp.floor(n, evaluate=False), evaluate=False) for n in free),
+    )
 
 
 def _essential(facts: Facts) -> Facts:
@@ -129,9 +137,21 @@ def _essential(facts: Facts) -> Facts:
     return facts
 
 
+def _informative(facts: Facts) -> Facts:
+    """The facts without those on laws and weights that the checker sees to follow from the others."""
+    simple = tuple(fact for fact in facts if not fact.has(Node))
+    return tuple(
+        fact
+        for fact in facts
+        if fact in simple or not replay(Claim(id="derived", statement=fact, given=simple)).proved
+    )
+
+
 def _sharpened(fact: Boolean, region: Region) -> Boolean:
     if not isinstance(fact, Relational):
         return fact
+    if len(fact.free_symbols) == 1 and not fact.has(Node):
+        fact = isolated(fact, Region(()))
     fact = fact.reversed if fact.lhs.is_number else fact
     return fact.strict if isinstance(fact, sp.Le | sp.Ge) and region.holds(fact.strict) else fact
 

@@ -11,7 +11,7 @@ from sympy import Expr, S, oo
 from theorems.plans import Plan, over_the_line
 from theorems.search.closed_form.antiderivatives import antiderivative
 from theorems.search.closed_form.neatness import neat
-from theorems.search.closed_form.pieces import Piece, pieces
+from theorems.search.closed_form.pieces import Piece, monotone, pieces
 from theorems.search.closed_form.regions import Fork, NotFound, Region, less
 from theorems.vocabulary.core import Aggregate, integral
 from theorems.vocabulary.incomplete import Partial
@@ -44,17 +44,25 @@ def definite(total: Aggregate, region: Region) -> tuple[Expr, Plan | None]:
         parts = list(pieces(body, x, lo, hi, region))
     except NotFound:
         return integral(body, x, lo, hi), None
-    cuts = tuple(piece.hi for piece in parts[:-1])
     with suppress(Unproved):
         if tails := {sign for piece in parts for sign in _tails(piece, x, region)} - {0}:
-            return sp.Add(*(sign * oo for sign in tails)), Plan(x, cuts, ())
+            return sp.Add(*(sign * oo for sign in tails)), Plan(x, _cuts(parts), ())
+    found = _summed(parts, x, region)
+    found = found or _summed([half for piece in parts for half in monotone(piece, x, region)], x, region)
+    return found or (_simplest(parts, x, region), None)
+
+
+def _cuts(parts: list[Piece]) -> tuple[Expr, ...]:
+    return tuple(piece.hi for piece in parts[:-1])
+
+
+def _summed(parts: list[Piece], x: sp.Symbol, region: Region) -> tuple[Expr, Plan] | None:
     with suppress(NotFound, Unproved):
         primitives = tuple(_primitive(piece, x, region) for piece in parts)
-        value = sp.Add(*(_across(piece, x, region) for piece in parts))
-        value = neat(value, region)
+        value = neat(sp.Add(*(_across(piece, x, region) for piece in parts)), region)
         if not value.has(Partial):
-            return value, Plan(_X, cuts, primitives)
-    return _simplest(parts, x, region), None
+            return value, Plan(_X, _cuts(parts), primitives)
+    return None
 
 
 def _tails(piece: Piece, x: sp.Symbol, region: Region) -> Iterator[int]:

@@ -72,6 +72,9 @@ def _nested(product: Expr, region: Region) -> tuple[list[tuple[Expr, Expr]], Exp
             nested.append((-base, power))
         else:
             rest *= factor
+    if nested and rest.is_Pow:  # a reciprocal that now stands alone
+        more, rest = _nested(rest, region)
+        nested += more
     return nested, rest
 
 

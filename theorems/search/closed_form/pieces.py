@@ -11,7 +11,7 @@ from sympy.logic.boolalg import Boolean, BooleanFunction
 
 from theorems.search.closed_form.antiderivatives import Search
 from theorems.search.closed_form.branches import branches_of
-from theorems.search.closed_form.regions import NotFound, Region, less
+from theorems.search.closed_form.regions import Fork, NotFound, Region, less
 from theorems.vocabulary.core import Binder, weigh
 from theorems.vocabulary.derivatives import diff
 from theorems.vocabulary.node import Term, rebuild
@@ -41,6 +41,22 @@ def pieces(body: Expr, x: sp.Symbol, lo: Expr, hi: Expr, region: Region) -> Iter
         yield Piece(lo, hi, integrand)
 
 
+def monotone(piece: Piece, x: sp.Symbol, region: Region) -> Iterator[Piece]:
+    """The piece cut where a square in it turns, so that the square can serve as a new variable."""
+    squares = (part for part in sp.ordered(piece.integrand.atoms(sp.Pow)) if part.exp == 2 and part.has(x))
+    try:
+        for square in squares:
+            with suppress(Fork):
+                _cut_at_roots(
+                    square.base, region.between(x, piece.lo, piece.hi), (x, piece.lo, piece.hi, region)
+                )
+    except _Cut as cut:
+        yield from monotone(piece._replace(hi=cut.args[0]), x, region)
+        yield from monotone(piece._replace(lo=cut.args[0]), x, region)
+    else:
+        yield piece
+
+
 Interval = tuple[sp.Symbol, Expr, Expr, Region]
 
 
@@ -63,7 +79,7 @@ def resolved(expr: sp.Basic, region: Region, interval: Interval | None = None) -
     if isinstance(expr, sp.uppergamma) and region.holds(less(0, args[0])):
         return sp.gamma(args[0]) * gamma_q(*args)
     if interval and expr.is_Pow and args[1].is_Rational and args[1] < 0 and args[0].has(interval[0]):
-        _cut_at_poles(args[0], region, interval)
+        _cut_at_roots(args[0], region, interval)
     may_vanish = (
         isinstance(expr, sp.log)
         or (expr.is_Pow and not args[1].is_Rational)
@@ -111,10 +127,10 @@ def _vanishes(gap: Expr, interval: Interval) -> bool:
     return bool(gap.is_polynomial(x)) and all(map(outer.is_zero, sp.Poly(gap, x).all_coeffs()))
 
 
-def _cut_at_poles(divisor: Expr, region: Region, interval: Interval) -> None:
-    if not region.holds(sp.Ne(divisor, 0, evaluate=False)):
+def _cut_at_roots(factor: Expr, region: Region, interval: Interval) -> None:
+    if not region.holds(sp.Ne(factor, 0, evaluate=False)):
         with suppress(NotFound):
-            _side(divisor, region, interval)
+            _side(factor, region, interval)
 
 
 def _side(gap: Expr, region: Region, interval: Interval) -> int:

@@ -164,7 +164,7 @@ def _part(region: Region, condition: Boolean) -> Region:
     """The part of the region where the condition holds, described as plainly as can be."""
     if not isinstance(condition, Relational):
         return region.narrowed(condition)
-    plain = _isolated(condition, region)
+    plain = isolated(condition, region)
     part = region.narrowed(plain)
     if isinstance(plain, sp.Le | sp.Ge):
         for stronger in (sp.Eq(*plain.args, evaluate=False), plain.strict):
@@ -173,7 +173,7 @@ def _part(region: Region, condition: Boolean) -> Region:
     return part if part.holds(condition) else region.narrowed(condition)
 
 
-def _isolated(relation: Relational, region: Region) -> Relational:
+def isolated(relation: Relational, region: Region) -> Relational:
     """The relation without its factors of known sign, and with one variable alone on the left."""
     kept = S.One
     for factor in sp.Mul.make_args(sp.factor(relation.lhs - relation.rhs)):

@@ -1,7 +1,7 @@
 """What follows from some conditions, as far as z3 can tell. It guides the search, and proves nothing."""
 
 from collections.abc import Callable
-from functools import lru_cache, reduce
+from functools import cache, lru_cache, reduce
 from operator import mul
 from typing import Any
 
@@ -9,6 +9,7 @@ import sympy as sp
 import z3
 from sympy import Expr
 from sympy.core.relational import Relational
+from sympy.functions.elementary.piecewise import ExprCondPair
 from sympy.logic.boolalg import Boolean
 
 from theorems.vocabulary.special import beta_i, gamma_p, gamma_q
@@ -43,10 +44,14 @@ def _to_z3(expr: sp.Basic) -> tuple[Any, ...]:
         return (z3.BoolVal(bool(expr)),)
     operation = _operation(expr)
     if operation is None:
-        atom = (z3.Bool if isinstance(expr, Boolean) and not expr.is_Symbol else z3.Real)(sp.srepr(expr))
-        return atom, *_facts(expr, atom)
+        return (atom := _atom(expr)), *_facts(expr, atom)
     parts = [_to_z3(arg) for arg in expr.args]
     return operation(*(part[0] for part in parts)), *(fact for part in parts for fact in part[1:])
+
+
+@cache  # never forgotten, as the solvers that mention it may be in use
+def _atom(expr: sp.Basic) -> Any:
+    return z3.FreshBool() if isinstance(expr, Boolean) and not expr.is_Symbol else z3.FreshReal()
 
 
 def _operation(expr: sp.Basic) -> Callable[..., Any] | None:
@@ -62,6 +67,11 @@ def _operation(expr: sp.Basic) -> Callable[..., Any] | None:
         sp.Or: z3.Or,
         sp.Not: z3.Not,
         sp.Implies: z3.Implies,
+        sp.ITE: z3.If,
+        ExprCondPair: lambda value, holds: (holds, value),
+        sp.Piecewise: lambda *cases: reduce(
+            lambda rest, case: z3.If(*case, rest), cases[-2::-1], cases[-1][1]
+        ),
         sp.Abs: z3.Abs,
         sp.Max: lambda *args: reduce(lambda a, b: z3.If(a > b, a, b), args),
         sp.Min: lambda *args: reduce(lambda a, b: z3.If(a < b, a, b), args),
@@ -74,7 +84,7 @@ def _facts(expr: sp.Basic, atom: Any) -> list[Any]:
     if expr.is_number and (value := expr.evalf(20)).is_Float:
         near = sp.Rational(value)
         return [z3.Abs(atom - _to_z3(near)[0]) <= _to_z3(abs(near) / 10**15)[0]]
-    if not isinstance(expr, sp.Pow | sp.Function) or isinstance(expr, sp.Piecewise):
+    if not isinstance(expr, sp.Pow | sp.Function):
         return []
     parts = [_to_z3(arg) for arg in expr.args]
     x, last = parts[0][0], parts[-1][0]

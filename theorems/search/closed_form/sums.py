@@ -7,7 +7,8 @@ from sympy.functions.combinatorial.numbers import stirling
 from theorems import vocabulary as v
 from theorems.vocabulary.core import over_outcomes
 from theorems.vocabulary.discrete import Lattice
-from theorems.vocabulary.node import rebuild, substitute, unfold
+from theorems.vocabulary.incomplete import standard
+from theorems.vocabulary.node import logarithm, rebuild, substitute, unfold
 
 MOST_WRITTEN = 30
 
@@ -47,24 +48,34 @@ def _series(law: Lattice, body: Expr, k: sp.Symbol) -> Expr:
     """A sum over the support. Polynomials in the outcome come from the factorial moments."""
     lo, hi = law.support
     whole = sp.Dummy("k", integer=True, nonnegative=True)
-    on_lattice = _on_support(substitute(unfold(body), {k: whole}), whole)
-    terms = sp.Add.make_args(sp.expand_mul(sp.expand_log(on_lattice, force=True)))
+    terms = sp.Add.make_args(sp.expand_mul(substitute(_on_support(body, law, k), {k: whole})))
     polynomial, rest = sp.sift(terms, lambda term: bool(term.is_polynomial(whole)), binary=True)
     powers = sp.Poly(sp.Add(*polynomial), whole).terms()
     moments = (c * _factorial_moment(law, j) * stirling(n, j) for (n,), c in powers for j in range(n + 1))
     left = substitute(sp.Add(*rest), {whole: k})
-    return sp.Add(*moments, v.summed(v.weigh(law.inner_mass(k), left), k, lo, hi) if rest else 0)
+    series = v.summed(v.weigh(law.inner_mass(k), left), k, lo, hi) if rest else 0
+    return _weighing_logs(sp.Add(*moments)) + series
 
 
-def _on_support(expr: Expr, k: sp.Symbol) -> Expr:
-    """The expression given that each law's mass at k is positive, as is taken to be so."""
-    expr = expr.replace(
-        lambda part: isinstance(part, sp.Gt) and part.has(sp.factorial, sp.binomial), lambda _: sp.true
+def _weighing_logs(expr: Expr) -> Expr:
+    """The expression with 0 log 0 = 0, for the logarithm of a probability that may be 0."""
+    parts = sp.collect(sp.expand_mul(expr), list(sp.ordered(expr.atoms(sp.log))), evaluate=False)
+    return sp.Add(
+        *((v.weigh if isinstance(key, sp.log) else sp.Mul)(sp.factor(c), key) for key, c in parts.items())
     )
-    return expr.replace(
-        lambda part: isinstance(part, sp.Piecewise) and part.has(sp.factorial, sp.binomial) and part.has(k),
-        lambda part: part.args[0].expr,
-    )
+
+
+def _on_support(expr: Expr, law: Lattice, k: sp.Symbol) -> Expr:
+    """The expression at an outcome k of the law, with the logarithm of each mass as a sum."""
+    expr = substitute(unfold(expr, keep=(v.mass,)), {v.mass(law, k) > 0: sp.true})
+    wider = (other for other in expr.atoms(Lattice) if other.support in (law.support, (0, oo)))
+    logs = {sp.log(v.mass(other, k)): _log_of(other.inner_mass(k)) for other in wider}
+    return unfold(substitute(expr, logs))
+
+
+def _log_of(product: Expr) -> Expr:
+    factors = (factor.as_base_exp() for factor in sp.Mul.make_args(standard(product)))
+    return sp.Add(*(power * logarithm(base) for base, power in factors))
 
 
 def _factorial_moment(law: Lattice, j: int) -> Expr:
