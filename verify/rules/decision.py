@@ -20,7 +20,7 @@ from theorems.search.rule import binary, pmv, turning
 from theorems.vocabulary.core import size
 from theorems.vocabulary.kinds import Kind
 from theorems.vocabulary.node import substitute
-from verify.checker import replay
+from verify.checker import context_of, replay
 from verify.prover import find_proof
 from verify.rules import families
 from verify.rules.hunt import Witness, find_lie, find_tie, lines, looks_improper
@@ -31,6 +31,7 @@ R = TypeVar("R", bound=Rule)
 Verdict = Literal["strictly proper", "proper", "improper", "undecided"]
 PROPER = ("strictly proper", "proper")
 LEMMA_SECONDS = 8
+FEW_KERNELS = 3
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,14 @@ def find(statement: Boolean, given: Iterable[Boolean]) -> Claim | None:
     """A lemma on real variables, which the checker has accepted. Plain algebra needs no search."""
     goal = on_reals(statement, given)
     return find_proof(goal, seconds=LEMMA_SECONDS) if kernels(statement) else accepted(goal)
+
+
+def find_briefly(statement: Boolean, given: Iterable[Boolean]) -> Claim | None:
+    """The same, where no verdict is at stake. Among many functions a search is long and seldom pays."""
+    if len(kernels(statement)) <= FEW_KERNELS:
+        return find(statement, given)
+    goal = on_reals(statement, given)
+    return goal if context_of(goal).hasty.proves(statement) else None
 
 
 def accepted(claim: Claim | None) -> Claim | None:
