@@ -9,6 +9,7 @@ from click.testing import CliRunner
 from theorems import AnyDensity, AnyLaw, Claim, Have, InputError, Point, crps, entropy, expected, parse
 from verify import check
 from verify.checks import certify_witness
+from verify.checks.account import account_of
 from verify.checks.notation import Notation
 from verify.cli import main
 
@@ -199,3 +200,17 @@ def test_a_statement_without_a_value_at_a_point_ends_in_a_verdict():
 def test_an_assumption_that_no_layer_reads_is_refused():
     with pytest.raises(InputError, match="declared even"):
         check(Claim(id="even", statement=sp.sin(sp.Symbol("n", even=True)) < 1))
+
+
+@pytest.mark.parametrize(
+    ("statement", "given", "shown"),
+    [
+        ("sum(p[i] if p[i] > 1/3 else 0) <= 1", "True", []),
+        ("entropy(Uniform(-sqrt(v), sqrt(v))) > 0", "v > 0", []),
+        ("entropy(Uniform(-v, v)) > 0", "v >= 0", ["-v < v"]),
+        ("eps_log_score(Normal(0, s), 0, s) < 0", "True", ["s > 0"]),
+    ],
+)
+def test_only_the_requirements_that_say_something_are_shown(statement, given, shown):
+    claim = Claim(id="a", title="", statement=parse(statement), given=[parse(given)])
+    assert list(map(str, account_of(claim).requirements)) == shown

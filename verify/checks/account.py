@@ -15,6 +15,7 @@ from theorems.claim import Cite, Claim, Enclose, Have, Pointwise, Step
 from theorems.domain import conjuncts
 from theorems.plans import Integrate
 from theorems.vocabulary.kinds import Kind
+from theorems.vocabulary.logic import every
 from theorems.vocabulary.node import exact, substitute
 from verify.checker.citing import name_of
 from verify.checks.notation import Notation
@@ -69,20 +70,49 @@ def account_of(claim: Claim, *, with_lemmas: bool = True) -> Account:
         claim,
         _variables(claim),
         tuple((h, h in added) for h in stated),
-        tuple(h for h in claim.hypotheses if not any(_covers(other, h) for other in stated)),
+        _left_open(claim.hypotheses, stated),
         conjuncts([claim.statement]) or (claim.statement,),
         _lines(claim.steps, ""),
         tuple(account_of(lemma, with_lemmas=False) for lemma in own),
     )
 
 
+def _left_open(requirements: Sequence[sp.Basic], stated: Sequence[sp.Basic]) -> tuple[sp.Basic, ...]:
+    """The requirements that do not plainly follow from a hypothesis or from one another."""
+    kept = list(requirements)
+    for one in reversed(requirements):
+        kept.remove(one)
+        if _is_idle(one) or any(_covers(other, one) for other in (*stated, *kept)):
+            continue
+        kept.append(one)
+    return tuple(one for one in requirements if one in kept)
+
+
+def _is_idle(requirement: sp.Basic) -> bool:
+    """Whether it only says that an index stays within its own range."""
+    if not isinstance(requirement, every):
+        return False
+    body, index, lo, hi = requirement.args
+    wanted = sp.And.make_args(body.args[1] if isinstance(body, sp.Implies) else body)
+    return all(_covers(index >= lo, part) or _covers(index <= hi, part) for part in wanted)
+
+
 def _covers(hypothesis: sp.Basic, requirement: sp.Basic) -> bool:
-    """Whether the one plainly implies the other, as x > 1 does x >= 0."""
+    """Whether the one plainly implies the other, as x > 1 does 2*x >= 0."""
     if not all(isinstance(c, sp.Ge | sp.Gt | sp.Le | sp.Lt) for c in (hypothesis, requirement)):
         return hypothesis == requirement
-    slack = (requirement.gts - requirement.lts) - (hypothesis.gts - hypothesis.lts)
+    if "=" not in hypothesis.rel_op and _gap(requirement).as_base_exp()[0] == _gap(hypothesis):
+        return True  # a power of what is positive
+    slack = _gap(requirement) - _gap(hypothesis)
     strict = "=" not in hypothesis.rel_op or "=" in requirement.rel_op
     return slack.is_Rational and bool(slack > 0 or (slack == 0 and strict))
+
+
+def _gap(inequality: sp.Basic) -> sp.Expr:
+    """The greater side less the lesser, without a positive constant factor."""
+    gap = inequality.gts - inequality.lts
+    factor, rest = gap.as_independent(*gap.free_symbols, as_Add=False)
+    return rest if gap.free_symbols and factor.is_positive else gap
 
 
 def _variables(claim: Claim) -> dict[str, tuple[str, ...]]:
@@ -110,6 +140,7 @@ def _line(step: Step, number: str) -> Line:
         result = step.result
         values = {name: x if isinstance(x, type) else exact(x) for name, x in step.values.items()}
         if result not in textbook.RESULTS:
+            values = {name: x for name, x in values.items() if str(x) != name}
             return Line(number, None, f"By {result.id}", values, step.why or result.title, (), result)
         at = {x: values[name_of(x)] for x in result.domain.kinds if name_of(x) in values}
         return Line(number, substitute(result.statement, at), result.title, {}, step.why, (), result)
