@@ -2,7 +2,7 @@
 
 import io
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from theorems.errors import InputError
 from verify.stopping import write_whole
@@ -25,9 +25,13 @@ def literal(text: str) -> str:
     return text.replace("$", r"\$")
 
 
-def render(figure: "Figure", kind: str) -> bytes:
-    """The figure as the contents of a file of this kind, such as "png" or "svg"."""
-    figure.savefig(image := io.BytesIO(), format=kind)
+def render(figure: "Figure", kind: str, **options: Any) -> bytes:
+    """The figure as the contents of a file of this kind, such as "png", with no date and no random id."""
+    import matplotlib
+
+    undated = {"svg": {"Date": None, "Creator": None}, "pdf": {"CreationDate": None}}.get(kind.lower())
+    with matplotlib.rc_context({"svg.hashsalt": "scoreproof"}):
+        figure.savefig(image := io.BytesIO(), format=kind, metadata=undated, **options)
     return image.getvalue()
 
 

@@ -1,6 +1,5 @@
 """The look of the report's pictures."""
 
-import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -8,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import matplotlib.style
 from cycler import cycler
 
+from verify.figures import render
 from verify.report.markup import data_url
 
 if TYPE_CHECKING:
@@ -24,7 +24,6 @@ _STYLE: Any = {
     "font.size": 9,
     "legend.frameon": False,
     "lines.linewidth": 1.8,
-    "svg.hashsalt": "scoreproof",  # the same result gives the same file
     "svg.fonttype": "none",
     "font.sans-serif": ["DejaVu Sans", "Verdana"],
     "text.parse_math": False,  # a user's names are not formulas
@@ -43,7 +42,4 @@ def styled() -> Iterator[None]:
 
 
 def picture(figure: "Figure", caption: str) -> Picture:
-    figure.savefig(
-        image := io.BytesIO(), format="svg", transparent=True, metadata={"Date": None, "Creator": None}
-    )
-    return Picture(data_url("image/svg+xml", image.getvalue()), caption)
+    return Picture(data_url("image/svg+xml", render(figure, "svg", transparent=True)), caption)
