@@ -72,7 +72,9 @@ def audit(
     Settings(**options)
     package, implementations = mappings(library)
     if find_spec(package) is None:
-        raise InputError(f"{package} is not installed here; install it to audit it")
+        how = 'install it, or all the mapped libraries with: pip install ".[peers]"'
+        newer = " (on Python 3.12 or newer)" * (package == "scoringrules")
+        raise InputError(f"{package} is not installed here; {how}{newer}")
     if patterns := [only] if isinstance(only, str) else list(only):
         for pattern in patterns:
             if not any(fnmatchcase(one.name, pattern) or one.name == pattern for one in implementations):

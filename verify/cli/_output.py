@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from verify.cli._shared import print_json, working  # noqa: F401
+from verify.cli._shared import print_json
 
 plot_option = click.option(
     "--plot",
