@@ -31,7 +31,7 @@ R = TypeVar("R", bound=Rule)
 Verdict = Literal["strictly proper", "proper", "improper", "undecided"]
 PROPER = ("strictly proper", "proper")
 LEMMA_SECONDS = 8
-FEW_KERNELS = 3
+FEW_KERNELS = 2
 
 
 @dataclass(frozen=True)
@@ -70,10 +70,13 @@ def find(statement: Boolean, given: Iterable[Boolean]) -> Claim | None:
 
 def find_briefly(statement: Boolean, given: Iterable[Boolean]) -> Claim | None:
     """The same, where no verdict is at stake. Among many functions a search is long and seldom pays."""
-    if len(kernels(statement)) <= FEW_KERNELS:
-        return find(statement, given)
+    return find(statement, given) if len(kernels(statement)) <= FEW_KERNELS else evident(statement, given)
+
+
+def evident(statement: Boolean, given: Iterable[Boolean]) -> Claim | None:
+    """The lemma, if the checker accepts it at a glance."""
     goal = on_reals(statement, given)
-    return goal if context_of(goal).hasty.proves(statement) else None
+    return accepted(goal) if context_of(goal).hasty.proves(statement) else None
 
 
 def accepted(claim: Claim | None) -> Claim | None:
@@ -100,16 +103,14 @@ def cases(rule: Rule, cuts: list[tuple[sp.Symbol, sp.Expr]] | None = None) -> It
             yield Case("undecided")
         return
     lie = _first(partial(find_lie, rule, thorough=False), samples)
-    if cuts is None or fixed:
-        if lie is None and (
-            (case := _uniform(rule, samples, None)).verdict != "undecided" or not rule.parameters
-        ):
-            yield _with(case, fixed)
-            return
-        events = [event for event, _ in lines(rule)]
-        cuts = attempt(lambda: turning.points(rule, events, samples[0])) or [] if rule.parameters else []
-    if not cuts:
-        yield _with(_uniform(rule, samples, lie), fixed)
+    afresh = cuts is None or bool(fixed)
+    if lie is None and (afresh or not cuts) and (case := _proper(rule, samples)):
+        yield _with(case, fixed)
+        return
+    if afresh and rule.parameters:
+        cuts = attempt(lambda: turning.points(rule, [event for event, _ in lines(rule)], samples[0]))
+    if not cuts or not rule.parameters:
+        yield _with(_improper(rule, samples, lie), fixed)
         return
     (x, value), *later = cuts
     sides = {side: list(cases(rule.within(side), later)) for side in (x < value, sp.Eq(x, value), x > value)}
@@ -140,16 +141,18 @@ def _with(case: Case, fixed: Values) -> Case:
     return replace(case, witness=complete(case.witness), tie=complete(case.tie))
 
 
-def _uniform(rule: Rule, samples: list[Values], lie: Witness | None) -> Case:
-    """One verdict for all the members, if there is one."""
-    hunted = partial(_first, partial(find_lie, rule, thorough=True), samples)
-    if lie is None and isinstance(rule, BinaryRule) and not rule.parameters:
-        lie = hunted() if attempt(lambda: looks_improper(rule)) else None  # cheaper than a failed proof
-    if lie is None:
-        tie = _first(partial(find_tie, rule), samples)
-        if proof := attempt(lambda: _propriety(rule, samples[0], strictly=tie is None)):
-            return Case("strictly proper" if tie is None else "proper", tie=tie, proof=proof)
-        lie = hunted()
+def _proper(rule: Rule, samples: list[Values]) -> Case | None:
+    """That all the members are proper, if it can be proved."""
+    if isinstance(rule, BinaryRule) and not rule.parameters and attempt(lambda: looks_improper(rule)):
+        return None  # a look costs less than a failed proof
+    tie = _first(partial(find_tie, rule), samples)
+    proof = attempt(lambda: _propriety(rule, samples[0], strictly=tie is None))
+    return proof and Case("strictly proper" if tie is None else "proper", tie=tie, proof=proof)
+
+
+def _improper(rule: Rule, samples: list[Values], lie: Witness | None) -> Case:
+    """That all the members are improper, or else no verdict."""
+    lie = lie or _first(partial(find_lie, rule, thorough=True), samples)
     if lie is None or not rule.parameters:
         return Case("improper" if lie else "undecided", witness=lie)
     proof = attempt(lambda: _impropriety(rule, lie))

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import lru_cache
-from itertools import chain, pairwise, permutations
+from itertools import pairwise, permutations
 from typing import Any
 
 import mpmath
@@ -23,7 +23,7 @@ from verify.checker import refute
 from verify.rules.points import SIMPLE, assignments, fraction, zeros
 
 SCALES = (*range(1, 17), 20, 25, 32, 45, 70, 110, 200, 400)  # a lie of 10**-k is tried for each
-FINE = 45
+PROBES = (3, 45, 400)
 MOST_BITS = 8192
 MOST_OUTCOMES = 64
 Pair = tuple[Any, Any]
@@ -58,8 +58,8 @@ def find_lie(rule: Rule, member: Values, thorough: bool) -> Witness | None:
 
 
 def looks_improper(rule: BinaryRule) -> bool:
-    """Whether a lie gains at one fine scale. Nearly any flaw shows there, if not at its simplest."""
-    return any(_zoomed(rule, [FINE]))
+    """Whether a lie gains at one of a few scales. Nearly any flaw shows there, if not at its simplest."""
+    return any(_zoomed(rule, PROBES))
 
 
 def find_tie(rule: Rule, member: Values) -> Witness | None:
@@ -140,7 +140,8 @@ def _suspects(rule: Rule, thorough: bool) -> Iterator[Pair]:
     if isinstance(rule, FamilyRule):
         yield from _nearby_laws(rule, thorough)
     for event, line in lines(rule, thorough):
-        pairs = chain(_profitable(event, SIMPLE, 128), _zoomed(event, SCALES) if thorough else ())
+        yield from ((_on(line, truth), _on(line, lie)) for truth, lie in _profitable(event, SIMPLE, 128))
+        pairs = _zoomed(event, SCALES) if thorough and (line is None or looks_improper(event)) else ()
         yield from ((_on(line, truth), _on(line, lie)) for truth, lie in pairs)
 
 

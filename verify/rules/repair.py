@@ -14,11 +14,22 @@ import sympy as sp
 from numeric.balls import compile_ball
 from theorems.claim import Claim
 from theorems.rules import BinaryRule, Rule, Values, p, q
+from theorems.search.proof.algebra import kernels
 from theorems.search.rule import acts, optimality
 from theorems.search.rule.pieces import pieces, slope
 from theorems.search.rule.pmv import i
 from theorems.vocabulary.node import exact
-from verify.rules.decision import PROPER, Case, Verdict, accepted, attempt, find, find_briefly, overall
+from verify.rules.decision import (
+    PROPER,
+    Case,
+    Verdict,
+    accepted,
+    attempt,
+    evident,
+    find,
+    find_briefly,
+    overall,
+)
 from verify.rules.hunt import Witness
 from verify.rules.points import GRID, SIMPLE, fraction, members, zeros
 
@@ -56,7 +67,7 @@ def repair(rule: Rule, lie: Witness, decide: Callable[[Rule, Claim | None], list
     formula, properized, proof, inherited = act.formula, replace(rule, loss=act.properized), None, None
     if isinstance(rule, BinaryRule):
         lemma = _stationary(rule, sample)
-        proof = _proved(lambda: optimality.act_is_best(rule, formula, lemma))
+        proof = _proved(lambda: _best(rule, formula, lemma))
         if proof and lemma and not isinstance(formula, sp.Piecewise):
             inherited = _proved(lambda: optimality.properization(properized, rule.truth, formula, lemma))
     verdict = attempt(lambda: overall(decide(properized, inherited)), SECONDS)
@@ -79,6 +90,13 @@ def _proved(derive: Callable[[], Claim | None]) -> Claim | None:
 def _stationary(rule: BinaryRule, sample: Values) -> Claim | None:
     piece, *others = pieces(rule, sample)
     return None if others else _proved(lambda: optimality.stationary_is_best(rule, piece, find_briefly))
+
+
+def _best(rule: BinaryRule, act: sp.Expr, stationary: Claim | None) -> Claim | None:
+    """Unless it is plain algebra, an act of several forms is either evidently best or out of reach."""
+    claim = optimality.act_is_best(rule, act, stationary)
+    hard = not stationary and kernels(claim.statement)
+    return evident(claim.statement, claim.given) if hard else claim
 
 
 def _best_chance(rule: BinaryRule, truth: sp.Expr) -> mpmath.mpf:

@@ -12,12 +12,10 @@ from theorems.search.proof.algebra import zeros
 from theorems.search.proof.goal import signed
 from theorems.search.rule.binary import Finder
 from theorems.search.rule.formulas import tidy
-from theorems.search.rule.pieces import Piece, at, between, number, pieces, slope
+from theorems.search.rule.pieces import CLOSE, Piece, at, between, number, pieces, slope
 from theorems.search.rule.pmv import i, shape_of, total
 from theorems.vocabulary.core import entry, size
 from theorems.vocabulary.node import substitute
-
-CLOSE = sp.Rational(1, 10**100)
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from theorems.search.proof.algebra import zeros
 from theorems.search.proof.goal import signed
 from theorems.search.proof.slopes import rise
 from theorems.search.rule.formulas import tidy
-from theorems.search.rule.pieces import KINKED, Piece, at, pieces
+from theorems.search.rule.pieces import CLOSE, KINKED, Piece, at, number, pieces
 from theorems.vocabulary import when
 
 # Gives a lemma that the checker accepts, from its statement and hypotheses.
@@ -50,13 +50,20 @@ def derivation(rule: BinaryRule, sample: Values, strictly: bool, find: Finder) -
     """`rule.propriety(strictly)` with steps, unless the sign of the weight function is not found."""
     parts = list(pieces(rule, sample))
     if strictly:
-        parts = [part for piece in parts for part in piece.cut(list(zeros(tidy(piece.weight), q)), sample)]
+        parts = [part for piece in parts for part in piece.cut(_touches(piece, sample), sample)]
     lemmas = []
     for part in parts:
         if (lemma := _of_formula(rule, part, strictly, find)) is None:
             return None
         lemmas.append(_of_rule(rule, part, lemma, strictly) if rule.loss.has(*KINKED) else lemma)
     return _joined(rule, parts, lemmas, strictly) if parts else None
+
+
+def _touches(piece: Piece, sample: Values) -> list[sp.Expr]:
+    """Where the weight is 0. A root that squaring brought in is left out."""
+    weight = tidy(piece.weight)
+    sizes = {zero: number(at(weight, zero), sample) for zero in zeros(weight, q)}
+    return [zero for zero, size in sizes.items() if size is sp.nan or abs(size) < CLOSE]
 
 
 def _of_formula(rule: BinaryRule, piece: Piece, strictly: bool, find: Finder) -> Claim | None:

@@ -19,6 +19,7 @@ from theorems.vocabulary.special import beta_i, gamma_p, gamma_q, plain
 
 KINKED = (sp.Piecewise, sp.Abs, sp.Min, sp.Max, sp.sign, sp.Heaviside, sp.floor, sp.ceiling)
 DIGITS = 130
+CLOSE = sp.Rational(1, 10**100)  # two such numbers this near are taken to be equal
 MOST_STEPS = 128  # of one floor or ceiling
 
 
