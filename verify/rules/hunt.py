@@ -77,6 +77,15 @@ def find_tie(rule: Rule, member: Values) -> Witness | None:
     return None
 
 
+def clusters(rule: BinaryRule, scales: Iterable[int] = PROBES) -> Iterator[tuple[list[Fraction], int]]:
+    """Three forecasts around each landmark at each scale, with the bits that it takes to tell them apart."""
+    for digits in scales:
+        step = Fraction(1, 10**digits)
+        for centre in dict.fromkeys(_rounded(mark, step / 4) for mark in _landmarks(rule)):
+            offsets = (1, 2, 3) if centre == 0 else (-1, -2, -3) if centre == 1 else (-1, 0, 1)
+            yield [centre + k * step for k in offsets], 128 + 14 * digits
+
+
 def lines(rule: Rule, thorough: bool = False) -> Iterator[tuple[BinaryRule, Line | None]]:
     """A binary rule itself, or a rule on pmvs along some lines through simplices of growing size."""
     if isinstance(rule, BinaryRule):
@@ -160,12 +169,8 @@ def _profitable(rule: BinaryRule, points: Iterable[Fraction], bits: int) -> list
 
 def _zoomed(rule: BinaryRule, scales: Iterable[int]) -> Iterator[Pair]:
     """Ever smaller lies around each landmark: a rule that is improper is so on some short interval."""
-    marks = _landmarks(rule)
-    for digits in scales:
-        step = Fraction(1, 10**digits)
-        for centre in dict.fromkeys(_rounded(mark, step / 4) for mark in marks):
-            offsets = (1, 2, 3) if centre == 0 else (-1, -2, -3) if centre == 1 else (-1, 0, 1)
-            yield from _profitable(rule, [centre + k * step for k in offsets], 128 + 14 * digits)
+    for points, bits in clusters(rule, scales):
+        yield from _profitable(rule, points, bits)
 
 
 @lru_cache(maxsize=1)

@@ -18,7 +18,7 @@ from theorems.search.proof.algebra import kernels
 from theorems.search.rule import acts, optimality
 from theorems.search.rule.pieces import pieces, slope
 from theorems.search.rule.pmv import i
-from theorems.vocabulary.node import exact
+from theorems.vocabulary.node import exact, substitute
 from verify.rules.decision import (
     PROPER,
     Case,
@@ -30,7 +30,7 @@ from verify.rules.decision import (
     find_briefly,
     overall,
 )
-from verify.rules.hunt import Witness
+from verify.rules.hunt import Witness, clusters
 from verify.rules.points import GRID, SIMPLE, fraction, members, zeros
 
 SECONDS = 20  # for each of the proofs
@@ -56,7 +56,11 @@ def repair(rule: Rule, lie: Witness, decide: Callable[[Rule, Claim | None], list
     if act.obstacle:
         where = "".join(f"with {x} = {value}, " for x, value in sample.items())
         return Repair(note=f"There is no Bayes act inside the simplex: {where}{act.obstacle}.")
-    if act.equation is not None and isinstance(rule, BinaryRule) and _stationary(rule, sample):
+    if (
+        act.equation is not None
+        and isinstance(rule, BinaryRule)
+        and _proved(partial(_stationary, rule, sample))
+    ):
         note = "The act and the properized rule are proved wherever the equation has a solution."
         return Repair(act.equation, True, act.properized, "strictly proper", note)
     if act.equation is not None:
@@ -66,7 +70,7 @@ def repair(rule: Rule, lie: Witness, decide: Callable[[Rule, Claim | None], list
         return Repair(note=f"No formula was found for the Bayes act.{hint}")
     formula, properized, proof, inherited = act.formula, replace(rule, loss=act.properized), None, None
     if isinstance(rule, BinaryRule):
-        lemma = _stationary(rule, sample)
+        lemma = _proved(partial(_stationary, rule, sample))
         proof = _proved(lambda: _best(rule, formula, lemma))
         if proof and lemma and not isinstance(formula, sp.Piecewise):
             inherited = _proved(lambda: optimality.properization(properized, rule.truth, formula, lemma))
@@ -88,8 +92,14 @@ def _proved(derive: Callable[[], Claim | None]) -> Claim | None:
 
 
 def _stationary(rule: BinaryRule, sample: Values) -> Claim | None:
+    """That a stationary forecast is the best one, unless the numbers show that the link falls somewhere."""
     piece, *others = pieces(rule, sample)
-    return None if others else _proved(lambda: optimality.stationary_is_best(rule, piece, find_briefly))
+    if others or (belief := acts.link(piece)) is None:
+        return None
+    rate = compile_ball(substitute(slope(belief), sample), [q])
+    if any(rate([x], 256) < 0 for points, _ in clusters(rule.at(sample)) for x in points if 0 < x < 1):
+        return None
+    return optimality.stationary_is_best(rule, piece, find_briefly)
 
 
 def _best(rule: BinaryRule, act: sp.Expr, stationary: Claim | None) -> Claim | None:
