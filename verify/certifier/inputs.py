@@ -1,12 +1,10 @@
 """The cases to try: a fixed grid, dense lines through the bulk, and seeded draws."""
 
-import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import count, cycle, islice, pairwise, product
 from random import Random
 from typing import Any
-from unittest.mock import patch
 
 from theorems.errors import InputError
 from verify.certifier.scalars import SPECIAL, Scalar, Values
@@ -26,7 +24,6 @@ _STYLES = (
 )
 _STANDARD = (0, 1, 2, 3, 5, 6, 8, 10, 20, 30, 40, 100, 800, 1e4, 1e6)
 _COUNTS = (20, 30, 150, 160, 1000)  # around where factorials and powers leave int64 and float64
-_drawing = threading.Lock()
 _MISSES = 300  # draws in a row that bring nothing new
 
 
@@ -156,7 +153,8 @@ def _hypothesis(space: Space, number: int) -> Iterator[Case | None]:
     """The same draws with Hypothesis making each choice, as it favours ends and odd floats."""
     import hypothesis as h
     from hypothesis import strategies as st
-    from hypothesis.internal.conjecture import providers
+
+    from verify.repeatable import seed_alone
 
     cases = []
 
@@ -172,7 +170,6 @@ def _hypothesis(space: Space, number: int) -> Iterator[Case | None]:
     def collect(rng: Random, style: Style) -> None:
         cases.append(space.draw(rng, style))
 
-    # Hypothesis would mix in the constants of whatever modules are loaded, and cache them on disk.
-    with _drawing, patch.object(providers, "_get_local_constants", providers.Constants):
+    with seed_alone():
         collect()
     yield from cases

@@ -5,17 +5,15 @@ fails, and Arb at fewer digits. Work is counted in steps, not seconds, so that a
 """
 
 import random
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import hypothesis
 import mpmath
 import sympy as sp
-from hypothesis.configuration import set_hypothesis_home_dir, storage_directory
 
 from numeric.precise import Arb, Judgement, Mpmath, Truth, judge
 from theorems.claim import Claim
@@ -26,6 +24,7 @@ from verify.checks.results import Evidence, Options, Witness
 from verify.checks.witnesses import certify_witness, failures, is_of_its_kinds, recorded_witness
 from verify.instances import Dice, Recipe
 from verify.instances.dice import MAX_LENGTH
+from verify.repeatable import seed_alone
 from verify.strategies import rolled
 
 Values = Mapping[Any, sp.Basic]
@@ -89,7 +88,7 @@ def fuzz(claim: Claim, options: Options) -> Evidence:
                 raise _Found
 
         try:
-            with suppress(_Found), _no_files_left():
+            with suppress(_Found), seed_alone():
                 never_fails()
         except hypothesis.errors.Flaky as error:  # its name for a search that was interrupted
             if not isinstance(error.__context__, Exception | None):
@@ -109,17 +108,6 @@ class _Found(Exception):
 
 class _Enough(BaseException):
     """Ends a search at once, even from within Hypothesis."""
-
-
-@contextmanager
-def _no_files_left() -> Iterator[None]:
-    home = storage_directory(intent_to_write=False).path
-    with TemporaryDirectory() as scratch:
-        set_hypothesis_home_dir(scratch)
-        try:
-            yield
-        finally:
-            set_hypothesis_home_dir(home)
 
 
 def _shorter(new: Witness, old: Witness | None) -> Witness:
