@@ -68,7 +68,7 @@ def measure() -> Iterator[Row]:
         totals[1],
         f"capped at {CAP:g} s each",
     )
-    for name in ("first", "second"):
+    for name in ("first", "second", "third"):
         runs = [timed(lambda: ours(row)) for row in families(name)]  # noqa: B023
         proved = sum(verdict == "proved" for _, verdict in runs)
         yield Row(

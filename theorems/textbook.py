@@ -137,6 +137,13 @@ additivity = _result(
     agree(integral(f(x), x, lo, hi), integral(f(x), x, lo, c) + integral(f(x), x, c, hi)),
 )
 _line = integral(f(x), x, -oo, oo)
+_term = integral(f(k, x), x, -oo, oo)
+linearity = _result(
+    "Linearity of the integral",
+    _is(integral(summed(f(k, x), k, 0, n), x, -oo, oo), summed(_term, k, 0, n)),
+    n >= 0,
+    every(finite(_term), k, 0, n),
+)
 rescaling = _result(
     "Affine change of variable", agree(integral(f((x - a) / b), x, -oo, oo), abs(b) * _line), Ne(b, 0)
 )

@@ -80,6 +80,7 @@ def test_what_is_found_matches_the_definition(row):
         ("log_score(Mixture([Exponential(1), Point(0)], [w, 1 - w]), y)", {"w": 0, "y": 1}, -sp.oo),
         ("log_score(Binomial(n, p), 1)", {"n": 2, "p": 0}, -sp.oo),
         ("log_score(LogLogistic(0, s), y)", {"s": 2, "y": 0}, sp.oo),
+        ("crps(Ensemble([1, 2, 4], [0, w, 1 - w]), y)", {"w": sp.S.Half, "y": 3}, sp.S.Half),
         ("proper_ad_score(Uniform(0, 1), y)", {"y": 2}, sp.oo),
         ("proper_ad_score(Uniform(0, 1), y, when(x > 0, 1), x)", {"y": -1}, sp.pi / 2),
         ("kl(Uniform(0, a), Uniform(0, b))", {"a": 2, "b": 1}, sp.oo),

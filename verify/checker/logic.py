@@ -1,6 +1,7 @@
 """Conditions as polynomial formulas: connectives, cases, and comparisons of terms that may be infinite."""
 
 from contextlib import suppress
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import sympy as sp
@@ -91,6 +92,7 @@ def _conjunction(context: "Context", waiting: list[tuple[Boolean, bool]]) -> For
     return all_of(done)
 
 
+@lru_cache(maxsize=2**12)
 def finite_parts(value: sp.Expr) -> Boolean:
     """What must hold, one level down, if a term is finite."""
     if isinstance(value, Aggregate | limit | derivative):

@@ -11,6 +11,7 @@ from theorems.vocabulary.core import Aggregate
 from theorems.vocabulary.logic import finite, throughout
 from verify.checker import logic
 from verify.checker.context import Context
+from verify.checker.formulas import TRUE
 from verify.checker.world import Unproved
 
 # Runs the inner steps at a point. Returns what is then known, and the condition that equality should force.
@@ -41,6 +42,9 @@ def integrated(
     mass = _mass(context, measure) if needs_mass else sp.S.One
 
     known = [finite(part) for part in parts if all(part != other for _, other in unknown)]
+    if measure[0] == "integers" and not {sp.oo, -sp.oo} & set(measure):
+        # A fact that is plain from the terms would only be read again in each inner sum.
+        known = [fact for fact in known if logic.translate(context, fact) != TRUE]
     local, x = context.assume(*known).enter(measure, name)
     local, tight = inner(local, x)
     bodies = [sp.Add(*(c / mass if part is None else c * part.at(x) for c, part in side)) for side in sides]

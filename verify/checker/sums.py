@@ -93,7 +93,8 @@ def _of_monomial(context: "Context", monomial: Ratio, i: sp.Symbol, term: summed
     if not _varies(monomial, i):
         return monomial * (context.normal(term.hi - term.lo) + 1)
     body, pmvs = monomial.expr(), context.world.pmvs
-    if any(body == entry(p, i) for p in pmvs) and (term.lo, term.hi) == (0, size(pmvs[0]) - 1):
+    is_mass = any(body == entry(p, i) for p in pmvs) and term.lo == 0
+    if is_mass and context.normal(size(pmvs[0]) - term.hi).constant == 1:
         return Ratio.of(1)
     positive = sign_is(monomial, ">") == TRUE
     atom = context.world.atom(summed(body, i, term.lo, term.hi))[0]

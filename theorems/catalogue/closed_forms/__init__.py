@@ -9,7 +9,7 @@ from sympy import Expr, oo
 from sympy.logic.boolalg import Boolean
 
 from theorems import vocabulary as v
-from theorems.catalogue.closed_forms import reductions
+from theorems.catalogue.closed_forms import ensembles, reductions
 from theorems.catalogue.closed_forms.stored import formulas, name_of, stored_claim
 from theorems.claim import Claim
 from theorems.search.closed_form.branches import specialise
@@ -60,7 +60,8 @@ class _Lookup:
             return self.crps(law.law, y)
         if name_of(law) in formulas():
             claim = stored_claim(name_of(law))
-            self.used.append(claim)
+            is_listed = isinstance(law, v.Ensemble) and law.has(sp.Tuple)
+            self.used.append(ensembles.with_any_weights() if is_listed else claim)
             values = dict(_matched(claim.statement.lhs, v.crps(law, y)))
             self.condition &= specialise(sp.And(*claim.given), values)
             return None if self.condition is sp.false else specialise(claim.statement.rhs, values)

@@ -9,7 +9,7 @@ import sympy as sp
 from sympy import Expr, oo
 
 from theorems import vocabulary as v
-from theorems.catalogue.closed_forms import families, windows
+from theorems.catalogue.closed_forms import ensembles, families, windows
 from theorems.catalogue.closed_forms.records import by_search, recorded
 from theorems.claim import Claim
 from theorems.vocabulary.node import Law
@@ -22,8 +22,6 @@ UNPROVED = {
     "negative-binomial": "the hypergeometric series, for the mean distance between two draws",
     "binomial": "the integral of a step function as a sum, and the binomial CDF as a beta integral",
     "hypergeometric": "the integral of a step function as a sum",
-    "ensemble": "the exchange of the integral with a double sum of any length",
-    "weighted-ensemble": "the exchange of the integral with a double sum of any length",
 }
 
 
@@ -68,7 +66,7 @@ def stored_claim(name: str) -> Claim:
     law, build = formulas()[name]
     statement = sp.Eq(v.crps(law, y), build(), evaluate=False)
     missing = UNPROVED.get(name, "")
-    steps = (lambda _: []) if missing else by_search
+    steps = (lambda _: []) if missing else ensembles.derivation if isinstance(law, v.Ensemble) else by_search
     return recorded(
         f"crps-{name}",
         f"The CRPS of {law}",
