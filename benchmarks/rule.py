@@ -93,6 +93,7 @@ def _batch(task: str, cases: list[Case]) -> Row:
 def measure() -> Iterator[Row]:
     yield _batch("textbook rules and traps", listed("rules.tsv"))
     yield _batch("losses in real use", listed("losses.tsv"))
+    yield _batch("further losses in real use", listed("more_losses.tsv"))
     yield _batch("generated rules", generated(100, seed=5150))
     yield Row("scoreproof rule, Brier score", command_time("rule", "(q - y)**2"))
     yield Row("scoreproof rule, focal loss", command_time("rule", listed("rules.tsv")[7].loss))

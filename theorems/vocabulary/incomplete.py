@@ -158,7 +158,7 @@ def towards(call: Expr, goal: Expr, may_mirror: bool = True) -> Expr | None:
     gaps = [_shift(old, new) for old, new in zip(call.args, goal.args, strict=True)]
     steps = {at: gap for at, gap in enumerate(gaps) if gap != 0}
     if all(at in ORDERS[type(call)] and gap is not None for at, gap in steps.items()):
-        return next((shifted(call, at, 1 if gap > 0 else -1) for at, gap in steps.items()), goal)
+        return next((shifted(call, at, 1 if gap > 0 else -1) for at, gap in steps.items() if gap), goal)
     if may_mirror and isinstance(call, beta_i):
         a, b, x = call.args
         mirrored = towards(beta_i(b, a, 1 - x), goal, may_mirror=False)

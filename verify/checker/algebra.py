@@ -165,7 +165,7 @@ def _ring(atoms: tuple[Atom, ...]) -> Any:
 def _aligned(*ratios: Ratio) -> tuple[Any, ...]:
     """The atoms of all the ratios, newest first, then each numerator and denominator over those atoms."""
     atoms = _merged(*(ratio.atoms for ratio in ratios))
-    ring, parts = _ring(atoms), []
+    ring, parts = _ring(atoms), list[Any]()
     for r in ratios:
         parts += (
             (r.top, r.bottom) if r.atoms == atoms else (p.project_to_context(ring) for p in (r.top, r.bottom))

@@ -147,7 +147,7 @@ def _proper(rule: Rule, samples: list[Values]) -> Case | None:
         return None  # a look costs less than a failed proof
     tie = _first(partial(find_tie, rule), samples)
     proof = attempt(lambda: _propriety(rule, samples[0], strictly=tie is None))
-    return proof and Case("strictly proper" if tie is None else "proper", tie=tie, proof=proof)
+    return Case("strictly proper" if tie is None else "proper", tie=tie, proof=proof) if proof else None
 
 
 def _improper(rule: Rule, samples: list[Values], lie: Witness | None) -> Case:

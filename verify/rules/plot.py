@@ -80,7 +80,7 @@ def _simplex_view(rule: Rule, lie: Witness | None) -> _View:
         step = [b - a for a, b in zip(lie.truth, lie.lie, strict=True)]
         reach = [-a / d for a, d in zip(lie.truth, step, strict=True) if d]
         ends = max(t for t in reach if t < 0), min(t for t in reach if t > 0)
-        start, end = ([a + t * d for a, d in zip(lie.truth, step, strict=True)] for t in ends)
+        start, end = (tuple(a + t * d for a, d in zip(lie.truth, step, strict=True)) for t in ends)
         event, line = rule.line(start, end), (start, end)
     if not isinstance(event, BinaryRule):
         raise InputError("there is nothing to plot: the rule admits no pmv of 2 or 3 outcomes")

@@ -73,7 +73,8 @@ def repair(rule: Rule, lie: Witness, decide: Callable[[Rule, Claim | None], list
         lemma = _proved(partial(_stationary, rule, sample))
         proof = _proved(lambda: _best(rule, formula, lemma))
         if proof and lemma and not isinstance(formula, sp.Piecewise):
-            inherited = _proved(lambda: optimality.properization(properized, rule.truth, formula, lemma))
+            scored = replace(rule, loss=act.properized)
+            inherited = _proved(lambda: optimality.properization(scored, rule.truth, formula, lemma))
     verdict = attempt(lambda: overall(decide(properized, inherited)), SECONDS)
     if verdict == "improper":
         return Repair(note="No formula was found for the Bayes act.")
