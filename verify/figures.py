@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from theorems.errors import InputError
+from verify.extras import install_command
 from verify.stopping import write_whole
 
 if TYPE_CHECKING:
@@ -16,7 +17,7 @@ def new_figure(width: float = 7, height: float = 4) -> "Figure":
     try:
         from matplotlib.figure import Figure
     except ImportError:
-        raise InputError('plots need matplotlib; install it with: pip install ".[plot]"') from None
+        raise InputError(f"plots need matplotlib; install it with: {install_command('plot')}") from None
     return Figure(figsize=(width, height), dpi=130, layout="constrained")
 
 

@@ -70,7 +70,7 @@ def test_without_matplotlib(command, monkeypatch):
     assert run(*command).exit_code == 0
     refused = run(*command, "--plot", "p.png")
     assert refused.exit_code == 2
-    assert ".[plot]" in refused.stderr
+    assert "scoreproof[plot]" in refused.stderr
 
 
 @pytest.mark.parametrize(

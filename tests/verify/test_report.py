@@ -226,7 +226,7 @@ def test_an_interruption_leaves_one_whole_report(tmp_path, small, monkeypatch, s
 def test_a_missing_extra_says_what_to_install(tmp_path, monkeypatch):
     monkeypatch.setattr("verify.report.find_spec", lambda name: name != "jinja2")
     done = CliRunner().invoke(main, ["report", str(tmp_path / "out")])
-    assert done.exit_code == 2 and ".[report]" in done.stderr and not (tmp_path / "out").exists()
+    assert done.exit_code == 2 and "scoreproof[report]" in done.stderr and not (tmp_path / "out").exists()
 
 
 @pytest.mark.parametrize("as_audit", [False, True])

@@ -20,6 +20,7 @@ from theorems.errors import InputError
 from verify.certifier import Certificate, Implementation
 from verify.certifier.certification import versions
 from verify.certifier.settings import Settings
+from verify.extras import install_command
 from verify.workers import side_by_side
 
 _MAPPINGS = Path(__file__).with_name("mappings")
@@ -72,7 +73,7 @@ def audit(
     Settings(**options)
     package, implementations = mappings(library)
     if find_spec(package) is None:
-        how = 'install it, or all the mapped libraries with: pip install ".[peers]"'
+        how = f"install it, or all the mapped libraries with: {install_command('peers')}"
         newer = " (on Python 3.12 or newer)" * (package == "scoringrules")
         raise InputError(f"{package} is not installed here; {how}{newer}")
     if patterns := [only] if isinstance(only, str) else list(only):

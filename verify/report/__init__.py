@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from theorems.errors import InputError
+from verify.extras import install_command
 from verify.report import files
 
 if TYPE_CHECKING:
@@ -38,7 +39,7 @@ def write_report(result: "CheckResult | Certificate | Audit", path: str | os.Pat
 def check_destination(path: str | os.PathLike[str], *, folder: bool = False) -> None:
     """Refuse, before any long work, a report that could not be made or saved."""
     if missing := [name for name in ("jinja2", "math_core", "matplotlib") if not find_spec(name)]:
-        raise InputError(f'reports need {", ".join(missing)}; install with: pip install ".[report]"')
+        raise InputError(f"reports need {', '.join(missing)}; install with: {install_command('report')}")
     path = Path(path)
     if folder:
         files.check_free(path, [files.INDEX, files.STYLE])
