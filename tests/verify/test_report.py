@@ -157,6 +157,47 @@ def test_awkward_counterexamples_are_written_too(tmp_path):
     assert Page(tmp_path / "index.html").all("class").count("badge refuted") == len(claims)
 
 
+def drawn(draw, claim, values):
+    axes = new_figure().subplots()
+    return draw(axes, claim, Witness(values)) and [line.get_xydata() for line in axes.lines]
+
+
+def test_a_picture_holds_the_mass_of_each_law_however_narrow():
+    wide, narrow = AnyLaw(sp.Symbol("P")), AnyLaw(sp.Symbol("Q"))
+    claim = Claim(id="a", statement=cdf(wide, 0) < cdf(narrow, 0))
+    curves = drawn(
+        counterexamples._laws, claim, {wide: Normal(0, 1), narrow: Normal(1, sp.Rational(1, 1000))}
+    )
+    assert [np.trapezoid(*curve.T[::-1]) for curve in curves] == pytest.approx([1, 1], abs=0.03)
+
+
+def test_scores_are_drawn_at_the_outcomes_of_a_count_and_never_on_mixed_scales():
+    def scores(left, right):
+        means = (f"expected({score}, y, Poisson(2))" for score in (left, right))
+        return drawn(counterexamples._scores, Claim(id="a", statement=" > ".join(means)), {})
+
+    lie, *_ = scores("log_score(Poisson(1), y)", "log_score(Poisson(2), y)")
+    assert lie[:4] == pytest.approx(np.array([[k, -1 - math.lgamma(k + 1)] for k in range(4)]), abs=1e-5)
+    assert not scores("log_score(Poisson(1), y)", "crps(Point(2), y)")
+
+
+@pytest.mark.parametrize(
+    ("text", "html"),
+    [
+        (
+            "x**2.5, 2**-3 and p[i]**(1 + alpha).",
+            "x<sup>2.5</sup>, 2<sup>-3</sup> and p[i]<sup>1 + \u03b1</sup>.",
+        ),
+        ("x**f(y), x**p[i] or **bold**", "x**f(y), x**p[i] or **bold**"),
+        ("`a <= pi**2` or `<b>`", "<code>a &lt;= pi**2</code> or <code>&lt;b&gt;</code>"),
+        ("a <=> b at https://a.org/?pi=1", "a &lt;=&gt; b at https://a.org/?pi=1"),
+        ("See pi/a b. Not pi/a bc", 'See <a href="#">pi/a b</a>. Not \u03c0/a bc'),
+    ],
+)
+def test_prose_keeps_its_meaning(text, html):
+    assert markup.prose(text, {"pi/a b": "#"}) == html
+
+
 def test_the_verdict_is_computed_not_read(tmp_path):
     (tmp_path / "mine.py").write_text(
         'from theorems import Claim\nc = Claim(id="m/sq", statement="x**2 >= x")'

@@ -15,6 +15,7 @@ from numeric.precise import judge, number
 from theorems import vocabulary as v
 from theorems.claim import Claim
 from theorems.errors import InputError
+from theorems.vocabulary.discrete import Lattice
 from theorems.vocabulary.kinds import Kind
 from theorems.vocabulary.node import Law, substitute
 from theorems.vocabulary.scores import Score
@@ -38,7 +39,7 @@ def pictures(claim: Claim, witness: Witness) -> list[Picture]:
         for draw in (_laws, _pmvs, _scores, _entropy_by_width, _approach, _sides):
             axes = (figure := new_figure(4.4, 3.1)).subplots()
             caption = draw(axes, claim, witness)
-            if caption and (axes.patches or np.isfinite(axes.lines[0].get_ydata()).any()):
+            if caption and all(np.isfinite(line.get_ydata()).any() for line in axes.lines):
                 figure.legend(loc=BELOW, ncols=2)
                 found.append(picture(figure, caption))
             if len(found) == 2:
@@ -53,8 +54,9 @@ def _laws(axes: Any, claim: Claim, witness: Witness) -> str | None:
     if not laws or any(law.dimension != 1 for law in laws.values()):
         return None
     query, word = (v.cdf, "CDF") if any(law.has_atoms for law in laws.values()) else (v.pdf, "density")
-    xs = _span(laws.values(), margin=0.15, points=241)
+    shared = _span(laws.values(), margin=0.15, points=241)
     for (label, law), style in zip(laws.items(), ["-", "--", ":", "-."], strict=False):
+        xs = np.union1d(shared, _span([law], margin=0.15, points=60))  # a narrow law falls between the others
         ys = _curve(query(law, _X), {}, _X, xs)
         (line,) = axes.plot(xs, ys, style, label=label)
         axes.fill_between(xs, ys, color=line.get_color(), alpha=0.08 * (query is v.pdf), lw=0)
@@ -77,24 +79,28 @@ def _pmvs(axes: Any, claim: Claim, witness: Witness) -> str | None:
 
 
 def _scores(axes: Any, claim: Claim, witness: Witness) -> str | None:
-    """Where two expected scores under one truth are compared: what each forecast scores at each outcome."""
+    """Where one score's means under one truth are compared: what each forecast scores at each outcome."""
     relation = _failing(claim, witness)
     means: list[Any] = [
         next((e for e in sp.preorder_traversal(side) if isinstance(e, v.expected)), None)
         for side in (() if relation is None else relation.args)
     ]
-    if not means or not all(
-        mean and isinstance(mean.body, Score) and mean.law == means[0].law for mean in means
-    ):
+    if not means or not all(mean and isinstance(mean.body, Score) for mean in means):
+        return None
+    if len({(mean.law, type(mean.body)) for mean in means}) > 1:
         return None
     truth = substitute(means[0].law, witness.values)
     if not isinstance(truth, Law) or truth.dimension != 1:
         return None
-    xs = _span([truth], margin=0, points=61)
-    for mean, colour in zip(means, (BLUE, RED), strict=True):
+    levels = [_value(mean, witness.values, 20 * STEPS) for mean in means]
+    if not np.isfinite(levels).all():
+        return None
+    xs, style = _span([truth], margin=0, points=61), "-"
+    if isinstance(truth, Lattice):
+        xs, style = np.unique(xs.round()), "o"
+    for mean, level, colour in zip(means, levels, (BLUE, RED), strict=True):
         label = "honest" if mean.body.args[0] == mean.law else f"reporting {Notation()(mean.body.args[0])}"
-        axes.plot(xs, _curve(mean.at(_X), witness.values, _X, xs), color=colour, label=label)
-        level = _value(mean, witness.values)
+        axes.plot(xs, _curve(mean.at(_X), witness.values, _X, xs), style, color=colour, label=label)
         axes.axhline(level, color=colour, lw=1, ls=":", label=f"its mean, {level:.4g}")
     better = "higher" if mean.body.orientation == "reward" else "lower"
     axes.set(xlabel="outcome", ylabel=f"score ({better} is better)")
@@ -158,15 +164,13 @@ def _approach(axes: Any, claim: Claim, witness: Witness) -> str | None:
 def _sides(axes: Any, claim: Claim, witness: Witness) -> str | None:
     """The two sides as one number of the witness varies, wherever the hypotheses still hold."""
     relation, values = _failing(claim, witness), witness.values
-    free = [
-        x
-        for x in values
-        if claim.domain.kinds.get(x) is Kind.REAL and relation is not None and relation.has(x)
-    ]
+    if relation is None or not all(math.isfinite(_value(side, values)) for side in relation.args):
+        return None  # the curves would miss the very point that they are to show
+    free = [x for x in values if claim.domain.kinds.get(x) is Kind.REAL and relation.has(x)]
     for x in (x for x in free if not isinstance(values[x], sp.Tuple)):
         at = _value(values[x], {})
         xs = at + (2 * abs(at) or 1) * np.linspace(-1, 1, 81) if abs(at) < LARGEST else np.empty(0)
-        xs = xs[[_is_allowed(claim, {**values, x: sp.Rational(t)}) for t in xs]]
+        xs = xs[[_holds(claim.hypotheses, {**values, x: sp.Rational(t)}) for t in xs]]
         if len(xs) < 8 or np.ptp(np.diff(xs)) > np.diff(xs).min() / 2:
             continue
         curves = [_curve(side, values, x, xs) for side in relation.args]
@@ -175,7 +179,7 @@ def _sides(axes: Any, claim: Claim, witness: Witness) -> str | None:
             axes.plot(xs, curves[1], "--", label="right side")
             axes.axvline(at, color=GREY, lw=1, ls=":", label="the counterexample")
             axes.set(xlabel=name_of(x))
-            return f"The two sides as {name_of(x)} varies" + ", and the rest is held." * (len(values) > 1)
+            return f"The two sides as {name_of(x)} varies{', and the rest is held' * (len(values) > 1)}."
     return None
 
 
@@ -218,16 +222,17 @@ def _span(laws: Iterable[Any], margin: float, points: int) -> np.ndarray:
 
 def _quantile(law: Any, level: float) -> float:
     """By bisection, on a scale that is logarithmic far from 0."""
+    is_short = sp.Lt(v.cdf(law, _X), sp.Rational(level), evaluate=False)  # told even where no digit is
     lo, hi = -40.0, 40.0
     for _ in range(40):
         middle = (lo + hi) / 2
-        is_below = _value(v.cdf(law, _X), {_X: sp.Rational(math.sinh(middle))}) < level
+        is_below = _holds(is_short, {_X: sp.Rational(math.sinh(middle))})
         lo, hi = (middle, hi) if is_below else (lo, middle)
     return math.sinh(hi)
 
 
-def _is_allowed(claim: Claim, values: Values) -> bool:
-    return judge(claim.hypotheses, values, digits=15, steps=STEPS).truth > 0
+def _holds(conditions: Any, values: Values) -> bool:
+    return judge(conditions, values, digits=15, steps=STEPS).truth > 0
 
 
 def _curve(expr: sp.Basic, values: Values, x: sp.Symbol, xs: np.ndarray, steps: int = STEPS) -> np.ndarray:

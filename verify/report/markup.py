@@ -19,7 +19,15 @@ from verify.report.formulas import mathml
 
 _GREEK = ("alpha", "delta", "mu", "nu", "pi", "sigma", "xi")
 _SIGNS = {name: unicodedata.lookup(f"GREEK SMALL LETTER {name.upper()}") for name in _GREEK}
-_SIGNS |= {"eps": "ε", "lambda": "λ", "Delta": "Δ", "&gt;=": "≥", "&lt;=": "≤"}
+_SIGNS |= {"eps": "ε", "lambda": "λ", "Delta": "Δ", ">=": "≥", "<=": "≤"}
+_PROSE = r"""
+    `(?P<code>[^`]+)`
+    | \b\w+://\S+ | <=>  # left as they are
+    | (?<=[\w)\]|])\*\*(?:(?P<power>-?(?:\d+\.\d+|\w+)) | \((?P<bracketed>[^()]+)\))
+      (?![\w(\[] | \.\d | \*\*)  # an exponent is raised whole or not at all
+    | (?<![\w/-])[A-Za-z]+\b(?!/[a-z]{2})
+    | [<>]= | [<>&'"]
+"""
 
 
 def rendered(template: str, name: str, **values: Any) -> str:
@@ -38,16 +46,17 @@ def math(expr: sp.Basic, latex: Latex | None = None) -> Markup:
 def prose(text: str, links: Mapping[str, str] | None = None) -> Markup:
     """A sentence of a record, with Greek letters, raised powers, and a link for each id in `links`."""
 
-    def linked(match: re.Match[str]) -> str:
-        href = (links or {}).get(match[0])
-        return Markup('<a href="{}">{}</a>').format(href, match[0]) if href else match[0]
+    def marked(match: re.Match[str]) -> str:
+        if match["code"]:
+            return Markup("<code>{}</code>").format(match["code"])
+        if power := match["power"] or match["bracketed"]:
+            return Markup("<sup>{}</sup>").format(prose(power))
+        if links and match[0] in links:
+            return Markup('<a href="{}">{}</a>').format(links[match[0]], match[0])
+        return escape(_SIGNS.get(match[0], match[0]))
 
-    html = re.sub(
-        r"(?<![\w/-])[A-Za-z]+\b(?!/[a-z]{2})|&[gl]t;=", lambda m: _SIGNS.get(m[0], m[0]), escape(text)
-    )
-    html = re.sub(r"\b[\w-]+/[\w.-]*\w", linked, html)
-    html = re.sub(r"\*\*(?:(\w+)|\(([^()<]*)\))", lambda m: f"<sup>{m[1] or m[2]}</sup>", html)
-    return Markup(re.sub(r"`([^`<]+)`", r"<code>\1</code>", html))
+    ids = (rf"(?<![\w/-]){re.escape(id)}(?![\w/-]|\.\w)" for id in links or () if "/" in id and id in text)
+    return Markup(re.sub("|".join([*ids, _PROSE]), marked, text, flags=re.VERBOSE))
 
 
 def clauses(fact: sp.Basic | None) -> tuple[sp.Basic, ...]:
