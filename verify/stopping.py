@@ -1,5 +1,6 @@
 """Leaves no process and no half-written file behind when a signal stops the program."""
 
+import os
 import signal
 import threading
 from collections.abc import Callable, Iterable, Iterator
@@ -45,6 +46,16 @@ def kill_family(pid: int) -> None:
         for process in (child, *child.children(recursive=True)):
             with suppress(psutil.Error):
                 process.kill()
+
+
+def check_writable(path: Path) -> None:
+    """Refuse, before any long work, a file that `write_whole` could not write."""
+    if os.path.isdir(path):
+        raise InputError(f"cannot write {path}: it is a folder")
+    if not os.path.isdir(path.parent):
+        raise InputError(f"cannot write {path}: there is no folder {path.parent}")
+    if not os.access(path.parent, os.W_OK):
+        raise InputError(f"cannot write {path}: its folder is read-only")
 
 
 def write_whole(path: Path, contents: bytes) -> None:

@@ -227,3 +227,17 @@ def test_any_executor_gives_the_same_results():
         result = verify.audit("scipy", executor=client.get_executor(), **options)
     assert [function.verdict for function in result.functions] == ["fail", "pass"]
     assert list(map(str, result.functions)) == list(map(str, expected.functions))
+
+
+@pytest.mark.parametrize("line", ["args = 3", 'tolerance = "1e-3"', 'kwargs = "a=1"', 'scalar = ["x"]'])
+def test_a_mapping_of_the_wrong_type_shows_the_right_one(tmp_path, line):
+    (tmp_path / "a.toml").write_text(f'package = "math"\n[fabs]\nexpr = "abs(x)"\n{line}')
+    with pytest.raises(InputError, match=f"as in {line.split()[0]} = "):
+        mappings(tmp_path / "a.toml")
+
+
+def test_a_library_in_the_working_folder_with_mappings_saved_on_windows(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("own_scores.py").write_text("def f(x): return x")
+    Path("own.TOML").write_text('package = "own_scores"\n[f]\nexpr = "x"\nscalar = "all"', "utf-8-sig")
+    assert verify.audit("own.TOML", cases=20).verdict == "pass"

@@ -368,6 +368,33 @@ def test_a_file_holds_its_inputs_without_loss(tmp_path):
     assert (certificate.verdict, certificate.cases) == ("pass", count)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Answer;N;n\r\n1.5;2;0.5\r\n",
+        "Results\nn, N, answer\n0.5, 2, 1.5\n,,\n",
+        "n\tN\tanswer\n0.5\t2\t1.5\n",
+    ],
+)
+def test_answers_are_read_as_other_programs_save_them(tmp_path, text):
+    (tmp_path / "a.csv").write_text(text, encoding="utf-16")
+    assert verify.certify_answers(tmp_path / "a.csv", "N - n").verdict == "pass"
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("x,answer\n1.5,1,5\n", "line 2 has 3 cells"),
+        ("x;answer\n1,5;1,5\n", "decimal point"),
+        ("x,answer,answer\n1,1,2\n", "several columns named answer"),
+    ],
+)
+def test_ambiguous_answers_are_not_blamed_on_the_function(tmp_path, text, cause):
+    (tmp_path / "a.csv").write_text(text)
+    with pytest.raises(InputError, match=cause):
+        verify.certify_answers(tmp_path / "a.csv", "x")
+
+
 def test_a_row_outside_the_domain_is_refused(tmp_path):
     (tmp_path / "a.csv").write_text("x,answer\n1,0\n-1,0\n")
     with pytest.raises(InputError, match=r"line 3 .* outside the domain"):

@@ -9,6 +9,7 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import partial
+from importlib.machinery import PathFinder
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -24,7 +25,16 @@ from verify.extras import install_command
 from verify.workers import side_by_side
 
 _MAPPINGS = Path(__file__).with_name("mappings")
-_FIELDS = {"target", "expr", "args", "kwargs", "given", "scalar", "tolerance", "cases"}
+_FIELDS: dict[str, tuple[Any, str]] = {
+    "target": (str, '"module:function"'),
+    "expr": (str, '"crps(Normal(mu, sigma), y)"'),
+    "args": (str | list, '"y, mu, sigma"'),
+    "kwargs": (dict, "{ axis = -1 }"),
+    "given": (str | list, '"sigma < 1"'),
+    "scalar": (str | bool, '"mu, sigma"'),
+    "tolerance": (float, "1e-8"),
+    "cases": (int, "500"),
+}
 
 
 @dataclass(frozen=True)
@@ -72,10 +82,11 @@ def audit(
     """
     Settings(**options)
     package, implementations = mappings(library)
-    if find_spec(package) is None:
-        how = f"install it, or all the mapped libraries with: {install_command('peers')}"
+    if not (find_spec(package) or PathFinder.find_spec(package, [os.getcwd()])):  # where `certify` looks
+        how = f"; install it, or all the mapped libraries with: {install_command('peers')}"
         newer = " (on Python 3.12 or newer)" * (package == "scoringrules")
-        raise InputError(f"{package} is not installed here; {how}{newer}")
+        is_own = str(library).lower().endswith(".toml")
+        raise InputError(f"{package} is not installed here{'' if is_own else how}{newer}")
     if patterns := [only] if isinstance(only, str) else list(only):
         for pattern in patterns:
             if not any(fnmatchcase(one.name, pattern) or one.name == pattern for one in implementations):
@@ -97,11 +108,11 @@ def mappings(library: str | os.PathLike[str]) -> tuple[str, list[Implementation]
     """The package that a library is imported as, and its functions with their expressions."""
     known = {path.stem: path for path in sorted(_MAPPINGS.glob("*.toml"))}
     path = known.get({"sklearn": "scikit-learn"}.get(str(library), str(library)), Path(library))
-    if path.suffix != ".toml":
+    if path.suffix.lower() != ".toml":
         raise InputError(f"no mappings for {library}; choose from {', '.join(known)}, or give a .toml file")
     contents = read_file(path, megabytes=1)
     try:
-        table = tomllib.loads(contents.decode())
+        table = tomllib.loads(contents.decode("utf-8-sig"))
     except (ValueError, RecursionError) as error:
         raise InputError(f"cannot read {path}: {error}") from None
     package = table.pop("package", None)
@@ -111,8 +122,14 @@ def mappings(library: str | os.PathLike[str]) -> tuple[str, list[Implementation]
 
 
 def _implementation(package: str, name: str, entry: Any) -> Implementation:
-    if not isinstance(entry, dict) or "expr" not in entry or set(entry) - _FIELDS:
+    if not isinstance(entry, dict) or "expr" not in entry or entry.keys() - _FIELDS:
         raise InputError(f"the mapping {name} needs an expr, and may hold only {', '.join(sorted(_FIELDS))}")
+    for field, value in entry.items():
+        kind, example = _FIELDS[field]
+        if not isinstance(value, kind):
+            raise InputError(f"in the mapping {name}, write {field} as in {field} = {example}, not {value!r}")
+    if entry.get("scalar") == "all":  # as on the command line
+        entry["scalar"] = True
     target = entry.pop("target", f"{package}:{name.partition('(')[0]}")
     return Implementation(target, name=name, **entry)
 

@@ -10,8 +10,7 @@ from typing import Any
 
 import sympy as sp
 
-from numeric.sizes import read_file
-from numeric.tables.cells import MAX_MEGABYTES
+from numeric.tables.cells import key, read_table
 from theorems.errors import InputError
 from theorems.parser import read
 from verify.certifier.calls import Arguments
@@ -32,7 +31,7 @@ from verify.certifier.space import Case, Space
 from verify.certifier.target import Answer
 from verify.certifier.trials import judge
 from verify.certifier.vectors import Members, Pmv
-from verify.stopping import write_whole
+from verify.stopping import check_writable, write_whole
 
 EXPECTED, ANSWER = "expected", "answer"
 
@@ -44,9 +43,7 @@ def write_cases(
 
     The options are `certify`'s `range`, `dtype`, `cases` and `seed`.
     """
-    path = Path(path)
-    if path.is_dir() or not path.parent.is_dir():
-        raise InputError(f"cannot write {path}: " + ("it is a folder" if path.is_dir() else "no such folder"))
+    check_writable(path := Path(path))
     reference, arguments, names = _prepared(expr, args, given, options)
     space, total = reference.space, planned_cases(reference)
     everyday = ordinary_cases(space, min(ORDINARY, total // 2))
@@ -108,16 +105,10 @@ def _cell(value: Any) -> str:
 
 
 def _rows(path: Path, space: Space) -> Iterator[tuple[int, Case, float | None]]:
-    contents = read_file(path, MAX_MEGABYTES)
-    try:
-        reader = csv.DictReader(io.StringIO(contents.decode("utf-8-sig"), newline=None), restval="")
-        rows = [(reader.line_num, row) for row in reader]
-    except (UnicodeError, csv.Error) as error:
-        raise InputError(f"cannot read {path}: {error}") from None
-    for name in (*map(str, space.symbols), ANSWER):
-        if name not in (reader.fieldnames or ()):
-            raise InputError(f"{path} has no column {name}")
-    for line, row in rows:
+    header, rows = read_table(path, ANSWER)
+    places = _places(path, header, [*map(str, space.symbols), ANSWER])
+    for line, cells in rows:
+        row = {name: cells[place] for name, place in places.items()}
         try:
             case = tuple(_value(variable, row[variable.symbol.name]) for variable in space.variables)
             got = _number(row[ANSWER]) if row[ANSWER].strip() else None
@@ -126,6 +117,19 @@ def _rows(path: Path, space: Space) -> Iterator[tuple[int, Case, float | None]]:
         except ValueError as error:
             raise InputError(f"line {line} of {path}: {error}") from None
         yield line, case, got
+
+
+def _places(path: Path, header: list[str], names: list[str]) -> dict[str, int]:
+    """Each name's column. Letter case counts only where it tells two variables or two columns apart."""
+    places = {}
+    for name in names:
+        found = [at for at, title in enumerate(header) if title.strip() == name]
+        if not found and list(map(key, names)).count(key(name)) == 1:
+            found = [at for at, title in enumerate(header) if key(title) == key(name)]
+        if len(found) != 1:
+            raise InputError(f"{path} has {'several columns named' if found else 'no column'} {name}")
+        places[name] = found[0]
+    return places
 
 
 def _value(variable: Variable, text: str) -> Any:
@@ -157,4 +161,5 @@ def _number(text: str) -> float:
     try:
         return float.fromhex(text) if "x" in text.lower() else float(text)
     except (ValueError, OverflowError):
-        raise ValueError(f"{text!r} is not a number") from None
+        hint = "; write a decimal point, and no separator of thousands" * ("," in text)
+        raise ValueError(f"{text[:60]!r} is not a number{hint}") from None
