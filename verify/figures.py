@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from theorems.errors import InputError
 from verify.extras import install_command
-from verify.stopping import write_whole
+from verify.stopping import check_writable, write_whole
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -42,8 +42,7 @@ def check_destination(path: str | Path) -> None:
     path = Path(path)
     if path.suffix.lower() not in (".png", ".svg", ".pdf", ".jpg", ".jpeg", ".eps"):
         raise InputError(f"cannot write {path}: its name must end in .png, .svg, .pdf, .jpg or .eps")
-    if not path.parent.is_dir():
-        raise InputError(f"cannot write {path}: there is no folder {path.parent}")
+    check_writable(path)
 
 
 def save_figure(figure: "Figure", path: str | Path) -> None:

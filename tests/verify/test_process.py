@@ -176,6 +176,33 @@ def test_a_piped_run_is_quiet_tidy_and_repeatable(tmp_path, line):
     assert run(1) == run(2)
 
 
+def test_a_name_that_the_output_cannot_encode_is_escaped(tmp_path):
+    process = start(tmp_path, "prove '\u03c3**2 >= 0'", {"PYTHONIOENCODING": "cp1252"})
+    assert b"\\u03c3" in process.communicate()[0] and process.returncode == 0
+
+
+def test_a_closed_pipe_is_not_a_no_and_the_page_is_still_written(tmp_path):
+    with start(tmp_path, "certify math:fabs 'abs(x)' --cases 20 --html a.html") as process:
+        process.stdout.close()
+        assert not process.stderr.read()
+    assert process.returncode == 128 + signal.SIGPIPE and (tmp_path / "a.html").exists()
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_crash_is_not_a_no(tmp_path):
+    with open("/dev/full", "w") as full:
+        process = start(tmp_path, "value 1", {"PYTHONUNBUFFERED": "1"}, stdout=full)
+    assert b"No space left" in process.communicate()[1] and process.returncode == 3
+
+
+@pytest.mark.parametrize("line", ["simulate --plot a.png", "certify a.csv x --write-cases"])
+def test_a_read_only_folder_is_refused_before_the_work(tmp_path, monkeypatch, line):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(os, "access", lambda path, mode: mode != os.W_OK)  # root may write anywhere
+    done = CliRunner().invoke(main, line.split())
+    assert done.exit_code == 2 and "read-only" in done.stderr
+
+
 @pytest.mark.parametrize(
     "line",
     [

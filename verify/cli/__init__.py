@@ -3,6 +3,7 @@
 A module imports what its work needs inside the command, so that `--help` answers at once.
 """
 
+import os
 import sys
 from importlib import import_module
 from pkgutil import iter_modules
@@ -10,7 +11,7 @@ from typing import Any
 
 import click
 
-from verify.cli._shared import BAD_INPUT, CANNOT_TELL
+from verify.cli._shared import BAD_INPUT, CANNOT_TELL, CLOSED_PIPE
 
 
 class _Commands(click.Group):
@@ -33,6 +34,9 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
+        except BrokenPipeError:  # click would exit with 1, which here means no
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # for Python's last flush
+            sys.exit(CLOSED_PIPE)
         except MemoryError:
             click.echo("scoreproof: out of memory", err=True)
             sys.exit(CANNOT_TELL)
@@ -45,8 +49,9 @@ class _Commands(click.Group):
             sys.exit(BAD_INPUT)
 
 
-@click.group(cls=_Commands, context_settings={"max_content_width": 100})
-@click.help_option("-h", "--help")
+@click.group(
+    cls=_Commands, context_settings={"max_content_width": 100, "help_option_names": ["-h", "--help"]}
+)
 @click.version_option(package_name="scoreproof")
 def main() -> None:
     """Prove, derive and certify results about proper scoring rules.

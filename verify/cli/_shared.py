@@ -12,10 +12,11 @@ import click
 T = TypeVar("T")
 
 YES, NO, BAD_INPUT, CANNOT_TELL = range(4)
+CLOSED_PIPE = 141  # what a shell reports of a program that SIGPIPE ends
 EXIT_CODES = {"proved": YES, "refuted": NO, "supported": CANNOT_TELL, "undecided": CANNOT_TELL}
 
-# An expression may start with a minus sign.
-TAKES_EXPRESSION = {"ignore_unknown_options": True}
+# An expression may start with a minus sign, and so with -h.
+TAKES_EXPRESSION = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 seed_option = click.option("--seed", type=int, default=0, show_default=True, help="Seed of the random draws.")

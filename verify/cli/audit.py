@@ -22,8 +22,9 @@ def command(
     LIBRARY is scoringrules, properscoring, scores, scipy or scikit-learn, or a .toml file of mappings.
 
     \b
-    scoreproof audit scipy
-    scoreproof audit scoringrules --only "crps_*normal" --details
+    Examples:
+      scoreproof audit scipy
+      scoreproof audit scipy --only "kl_*" --details
     """
     from verify.audits import audit
 

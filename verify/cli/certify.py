@@ -88,9 +88,10 @@ def command(
     .csv file: write it with --write-cases, fill in its column `answer`, and run the command again.
 
     \b
-    scoreproof certify scoringrules:crps_poisson "crps(Poisson(mean), y)" --args y,mean
-    scoreproof certify scores.py:pinball "quantile_score(q, y, level)"
-    scoreproof certify cases.csv "crps(Normal(mu, sigma), y)" --write-cases
+    Examples:
+      scoreproof certify scipy.special:entr "-x*log(x)"
+      scoreproof certify scipy.stats:entropy "kl(p, q)" --args p,q --kwarg axis=-1
+      scoreproof certify cases.csv "crps(Normal(mu, sigma), y)" --write-cases
     """
     from theorems.errors import InputError
     from verify import certifier
@@ -99,6 +100,8 @@ def command(
     if write_cases:
         if not is_table or Path(target).exists():
             raise InputError(f"--write-cases needs the name of a new .csv file, not {target}")
+        if html:
+            raise InputError("--write-cases makes no page; give --html once the answers are filled in")
         with working("Computing the right values"):
             count = certifier.write_cases(target, expr, **options)
         if as_json:
@@ -123,12 +126,14 @@ def conclude(result: Any, text: str, html: str | None, as_json: bool) -> None:
 
     if as_json:
         text = json.dumps(json_fields(result), indent=2, default=lambda value: shown(value, 20))
-    click.echo(text)
-    if html:
-        from verify import report
+    try:
+        click.echo(text)
+    finally:  # the page is wanted even if a reader such as `head` has left
+        if html:
+            from verify import report
 
-        with working("Writing the page"):
-            report.write_report(result, html)
+            with working("Writing the page"):
+                report.write_report(result, html)
     raise SystemExit({"pass": YES, "fail": NO, "undecided": CANNOT_TELL}[result.verdict])
 
 

@@ -32,12 +32,10 @@ def command(file: Path, forecasters: str | None, plot: Path | None, as_json: boo
     for each forecaster and category. Other columns are ignored.
 
     \b
-      outcome,ann_dry,ann_wet,bob_dry,bob_wet
-      dry,0.7,0.3,0.9,0.1
-
-    \b
     Example:
-      scoreproof compare examples/forecasts.csv --plot scores.png
+      echo outcome,ann_dry,ann_wet,bob_dry,bob_wet > rain.csv
+      echo dry,0.7,0.3,0.9,0.1 >> rain.csv
+      scoreproof compare rain.csv
     """
     from numeric.exchange import pareto_exchange
     from verify.figures import check_destination, save_figure

@@ -44,6 +44,7 @@ def command(eps: tuple[str, ...], plot: Path | None, as_json: bool, **options: A
 
     \b
     Examples:
+      scoreproof simulate --trajectories 2000
       scoreproof simulate --plot scores.png
       scoreproof simulate --f "[x[1], -sin(x[0])]" --noise "Laplace(0, 1)" --predictor "Normal(0, 1.4)"
     """
