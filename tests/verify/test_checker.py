@@ -12,9 +12,10 @@ from theorems import vocabulary as v
 from theorems.catalogue import gibbs
 from theorems.catalogue.integration import evaluate
 from theorems.parser import read
-from theorems.plans import Integrate
+from theorems.plans import Integrate, Plan
 from theorems.vocabulary.distribution import likelihood
 from theorems.vocabulary.node import substitute, unfold
+from theorems.vocabulary.special import gamma_p
 from verify.checker import refute, replay
 
 x, y, t, a, n, p, q, i = sp.symbols("x y t a n p q i")
@@ -304,3 +305,89 @@ def test_the_error_function_keeps_order_whichever_way_sympy_writes_it():
 def test_an_outcome_on_the_censoring_point_keeps_its_atom():
     score = unfold(v.log_score(v.Censored(v.Normal(0, 1), a, oo), y))
     assert holds(abs(substitute(score, {y: a}) + log(2)) < Rational(1, 10**9), {a: 0})
+
+
+@pytest.mark.parametrize(
+    "fact",
+    [
+        v.finite(v.summed(i * log(x), i, 0, 0)),
+        v.finite(v.summed(exp(i * log(x)), i, 1, 1)),
+        v.finite(v.summed(v.when(Eq(i, n), 1) * log(x + i), i, 0, n)),
+        v.every(v.finite(i * log(x)), i, 0, 0),
+    ],
+)
+def test_an_index_cannot_erase_what_a_finite_term_requires(fact):
+    assert not follows(fact, given=[n >= 0, x + n > 0])
+    assert follows(fact, given=[n >= 0, x > 0])
+
+
+def test_a_case_or_an_integrals_value_cannot_erase_what_a_finite_term_requires():
+    off = v.when(t > 5, 1)
+    scaled = v.finite(v.integral(t, t, -1, 1) * log(a))
+    for step in (
+        evaluate(v.integral(off * log(a), t, 0, 1), 0, t, [], 0),
+        Integrate(scaled, ((sp.true, (Plan(t, (), (t**2 / 2,)),)),)),
+    ):
+        assert not follows(step.fact, step)
+        assert follows(step.fact, step, given=[a > 0])
+    for body in (off * log(off - 1), 1 / (1 + 1 / off)):
+        step = evaluate(v.integral(body, t, 0, 1), 0, t, [], 0)
+        assert not follows(step.fact, step)
+
+
+def test_two_spellings_of_an_infinite_total_do_not_cancel():
+    copies = ENDLESS - v.integral(1, x, 0, oo)
+    assert not follows(
+        v.finite(v.integral(1 + copies, y, 0, 1)), evaluate(v.integral(1, y, 0, 1), 1, y, [], y)
+    )
+
+
+def test_a_hypothesis_on_the_sign_of_an_integrand_does_not_give_it_a_value():
+    mean = v.expected(a * log(x), y, P)
+    assert not follows(v.finite(mean), given=[v.almost_surely(a * log(x) >= 0, y, P), mean <= 1])
+    assert follows(v.finite(mean), given=[a * log(x) >= 0, x > 0, mean <= 1])
+
+
+def test_a_pmv_has_no_entry_between_two_indices():
+    assert not follows(v.finite(v.entry(p, (v.size(p) - 1) / 2)))
+
+
+def test_sympys_assumptions_do_not_narrow_a_binder_in_a_step():
+    u = sp.Symbol("u", positive=True)
+    nothing = Enclose(v.integral(v.pdf(v.Exponential(1), u), u, -1, 0) < 1)
+    assert not follows(v.integral(exp(-t), t, -1, 0) < 1, nothing)
+
+    def from_below(w):
+        return v.forall(v.limit(gamma_p(sp.S.Half, w**2) / w, w, 0, -1) + y**2 > 0, y)
+
+    assert not follows(from_below(t), Have(from_below(u)))
+    bound = v.forall(sp.Implies(Eq(u, 2), log(u) <= u - 1), u)
+    assert follows(bound, Have(bound, Cite(textbook.tangent, x=u)))
+
+
+def test_ball_arithmetic_is_not_asked_about_a_reversed_integral():
+    backwards, forwards = (v.integral(v.integral(1, t, y, end), y, 0, 1) for end in (0, 1))
+    empty = Pointwise(backwards >= 0, Pointwise(v.integral(1, t, y, 0) >= 0), variable=y)
+    assert not follows(sp.false, Enclose(backwards < 0), empty)
+    assert follows(forwards > 0, Enclose(forwards > 0))
+
+
+@pytest.mark.parametrize(
+    ("statement", "given"),
+    [
+        ("floor(erf(100)) == 1", []),
+        ("floor(cos(x)) == 1", ["x == 10**-200"]),
+        ("ceiling(exp(x)) == 1", ["x == 10**-200"]),
+        ("x == 0", ["x*atan(sin(1)**2 + cos(1)**2 - 1) == 0"]),
+        ("sign(erf(sin(x)**2 + cos(x)**2 - 1)) != 0", ["x == 1"]),
+        ("1/erf(log(6) - log(2) - log(3))**2 >= 0", []),
+    ],
+)
+def test_sympys_rounding_of_a_constant_is_not_believed(statement, given):
+    assert not proves(statement, given=given)
+
+
+def test_sympy_still_settles_the_constants_that_are_certain():
+    assert (sp.floor(sp.pi), sp.ceiling(-sp.E), int(-sp.pi), sp.sign(log(2) - 1)) == (3, -2, -3, -1)
+    assert (sqrt(2) < sp.pi / 2) is sp.true
+    assert sp.Mod(sp.erf(100), 1) != 0

@@ -9,15 +9,16 @@ from sympy.logic.boolalg import Boolean
 
 from theorems import textbook
 from theorems.claim import Claim
-from theorems.domain import gather
+from theorems.domain import conjuncts, gather
 from theorems.vocabulary.abstract import Arbitrary
 from theorems.vocabulary.built import FromFormula, Independent
 from theorems.vocabulary.distribution import pdf
 from theorems.vocabulary.kinds import Kind
 from theorems.vocabulary.logic import finite, forall
 from theorems.vocabulary.neighbourhoods import Smoothed
-from theorems.vocabulary.node import Law, Node, rebuild, substitute, unfold
+from theorems.vocabulary.node import Law, substitute, unfold
 from verify.checker import logic
+from verify.checker.binders import as_printed
 from verify.checker.context import Context
 from verify.checker.world import Unproved
 
@@ -84,18 +85,10 @@ def instance(context: Context, result: Claim, values: Mapping[Any, Any]) -> tupl
     unfolded = unfold(stated)
     context.require(sp.And(*map(read, gather(unfolded, finite_density))))
     # The proof may have drawn on the parts of a finite term, which these values may erase.
-    context.require(sp.And(*(read(logic.spelled_out(given)) for given in unfolded[1:] if given.has(finite))))
+    parts = conjuncts(map(logic.spelled_out, unfolded[1:]))
+    context.require(sp.And(*(read(part) for part in parts if part.has(finite) and part not in unfolded[1:])))
     guarded = logic.guarded(unfolded[0])
     return list(map(read, hypotheses)), read(statement if guarded == unfolded[0] else guarded)
-
-
-def as_printed(expr: sp.Basic) -> Any:
-    """The expression without sympy's assumptions on its bound variables: the binder gives their range."""
-    args = [as_printed(arg) for arg in expr.args]
-    if isinstance(expr, Node) and (at := expr.binding) is not None and len(args[at].assumptions0) > 1:
-        plain = sp.Dummy(args[at].name)
-        args[at - 1 : at + 1] = [substitute(args[at - 1], {args[at]: plain}), plain]
-    return rebuild(expr, args)
 
 
 def _is_pmv(context: Context, listed: sp.Tuple, all_pmvs: list[Any]) -> bool:

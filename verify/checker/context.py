@@ -18,6 +18,7 @@ from theorems.vocabulary.logic import Quantifier, finite
 from theorems.vocabulary.node import Law, substitute, unfold
 from verify.checker import logic, normal
 from verify.checker.algebra import Ratio
+from verify.checker.binders import as_printed
 from verify.checker.formulas import EFFORT, FALSE, GLANCE, TRUE, Formula, all_of, contradictory, is_flag
 from verify.checker.world import Split, Unproved, World
 
@@ -42,7 +43,7 @@ class Context:
     def prepare(self, expr: sp.Basic) -> Any:
         """The expression in primitives, with one name for the length that the pmvs share."""
         pmvs = self.world.pmvs
-        return substitute(unfold(expr), {size(other): size(pmvs[0]) for other in pmvs[1:]})
+        return substitute(unfold(as_printed(expr)), {size(other): size(pmvs[0]) for other in pmvs[1:]})
 
     def normal(self, expr: sp.Expr) -> Ratio:
         """The value of a term. Raises `Unproved` unless it is real and finite here, or `Split` for cases."""
@@ -67,6 +68,8 @@ class Context:
                     context = context.given(formula)._using(fact)
                 except Unproved:
                     unread.append(fact)
+                    if fact.has(Quantifier, finite):  # what its instances give must be seen to rest on it
+                        context = context.given(self.world.flag(fact))
                 if fact.has(Quantifier, finite) and fact not in context.general:
                     context = replace(context, general=(*context.general, fact))
             if len(unread) in (0, len(waiting)):

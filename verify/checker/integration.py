@@ -12,12 +12,14 @@ from sympy.logic.boolalg import Boolean
 
 from theorems.plans import Integrate, Plan, binds, over_the_line, totals_in
 from theorems.vocabulary.core import Binder, expected, limit
-from theorems.vocabulary.node import rebuild, substitute
-from verify.checker import calculus, limits, normal
+from theorems.vocabulary.logic import finite
+from theorems.vocabulary.node import Term, rebuild, substitute
+from verify.checker import calculus, limits, logic, normal
 from verify.checker.context import Context
 from verify.checker.world import Split, Unproved
 
 T = TypeVar("T")
+_MAY_LACK_A_VALUE = (sp.Function, sp.Pow, Term, type(sp.I), type(sp.zoo))
 
 CITED = (
     "Additivity of the integral",
@@ -28,7 +30,7 @@ CITED = (
 
 def check(context: Context, fact: Boolean, step: Integrate) -> None:
     """Raise `Unproved` unless the cases cover everything, and in each the plans give the fact."""
-    shared = _Shared(context)
+    shared, fact = _Shared(context), logic.spelled_out(fact)  # an integral's value may erase a part
     for condition, plans in step.cases:
         _in_case(_Case(context.assume(condition), sp.And.make_args(condition), shared), fact, plans)
     context.require(sp.Or(*(condition for condition, _ in step.cases)))
@@ -83,7 +85,12 @@ def _chosen(context: Context, expr: Expr) -> Expr:
         return expr
     if normal.branches(expr):
         return _chosen(context, normal.branch(context, expr))
-    return _unevaluated(expr, [_chosen(context, arg) for arg in expr.args])
+    args = [_chosen(context, arg) for arg in expr.args]
+    chosen = _unevaluated(expr, args)
+    if isinstance(expr, Expr) and chosen is not expr:  # what sympy erased, as in 0*log(x), must have a value
+        erased = sp.Tuple(*args).atoms(*_MAY_LACK_A_VALUE) - chosen.atoms(*_MAY_LACK_A_VALUE)
+        context.require(sp.And(*map(finite, erased)))
+    return chosen
 
 
 def _past_zero_powers(context: Context, expr: Expr) -> Expr:

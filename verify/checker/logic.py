@@ -10,7 +10,7 @@ from sympy.logic.boolalg import Boolean
 
 from theorems.vocabulary.core import Aggregate, derivative, entry, limit
 from theorems.vocabulary.logic import Quantifier, every, finite, smooth, throughout
-from theorems.vocabulary.node import Predicate, rebuild
+from theorems.vocabulary.node import Predicate, rebuild, substitute
 from verify.checker import calculus, constants, limits, normal, special, sums
 from verify.checker.algebra import Ratio, total
 from verify.checker.formulas import FALSE, TRUE, Formula, all_of, sign_is, whole
@@ -66,8 +66,9 @@ def _translate(context: "Context", condition: Boolean) -> Formula:
         case smooth():
             calculus.near(context, *condition.args)
             return TRUE
-        case every() if (listed := sums.listed(context, condition)) is not None:
-            return all_of(translate(context, part) for part in listed)
+        case every() if (indices := sums.listed(context, condition)) is not None:
+            body = spelled_out(condition.body)
+            return all_of(translate(context, substitute(body, {condition.variable: k})) for k in indices)
         case Predicate():
             return context.world.flag(condition)
     raise Unproved(f"{condition} is not a condition that the checker knows")
@@ -117,25 +118,27 @@ def spelled_out(condition: Boolean) -> Boolean:
 
     Those then outlast a substitution that erases a part, as a = 0 does in a*log(x).
     """
-
-    def needs(fact: Boolean) -> Boolean:
-        if not isinstance(fact, finite):
-            return rebuild(fact, [needs(arg) for arg in fact.args]) if fact.has(finite) else fact
-        if isinstance(total := fact.value, Aggregate):
-            inside = needs(finite(total.body))
-            return fact if inside is sp.true else fact & throughout(inside, total.variable, total.measure)
-        if fact.value.is_Symbol or fact.value.is_Rational:
-            return sp.true
-        if (parts := finite_parts(fact.value)) == fact:
-            return fact
-        plain = fact.value.is_Add or fact.value.is_Mul or bool(normal.branches(fact.value))
-        return needs(parts) if plain and parts is not sp.true else fact & needs(parts)
-
     if isinstance(condition, finite):
         return condition & needs(condition)
     if not condition.has(finite):
         return condition
     return rebuild(condition, [spelled_out(arg) for arg in condition.args])
+
+
+@lru_cache(maxsize=2**12)
+def needs(fact: Boolean) -> Boolean:
+    """All that the checker could draw from each `finite` in the fact."""
+    if not isinstance(fact, finite):
+        return rebuild(fact, [needs(arg) for arg in fact.args]) if fact.has(finite) else fact
+    if isinstance(total := fact.value, Aggregate):
+        inside = needs(finite(total.body))
+        return fact if inside is sp.true else fact & throughout(inside, total.variable, total.measure)
+    if fact.value.is_Symbol or fact.value.is_Rational:
+        return sp.true
+    if (parts := finite_parts(fact.value)) == fact:
+        return fact
+    plain = fact.value.is_Add or fact.value.is_Mul or bool(normal.branches(fact.value))
+    return needs(parts) if plain and parts is not sp.true else fact & needs(parts)
 
 
 def guarded(fact: Boolean) -> Boolean:
@@ -159,6 +162,8 @@ def _finiteness(context: "Context", value: sp.Expr) -> Formula:
         return context.world.flag(parts)
     if isinstance(value, sp.Min | sp.Max):
         enough = sp.And(*map(finite, value.args))
+    elif isinstance(value, entry) and not context.is_integer(value.index):
+        enough = sp.false
     else:
         enough = sp.true if normal.branches(value) else special.domain(value)
     if (needed := translate(context, parts)) == (sufficient := translate(context, parts & enough)):
@@ -217,11 +222,21 @@ def extended(context: "Context", term: sp.Expr, sign: int) -> tuple[Ratio, Formu
                 return value * context.normal(sp.Mul(*real)), case
     elif isinstance(term, Aggregate):
         signed = (sp.Ge if sign > 0 else sp.Le)(term.body, 0, evaluate=False)
-        if context.proves(throughout(signed, term.variable, term.measure)):
+        if _holds_at_each_point(context, signed, term):
             atom = context.world.atom(term)[0]
             context.world.note(atom, sign_is(Ratio.of(atom) * sign, ">="), context.facts)
             return Ratio.of(atom), ~context.world.flag(finite(term))
     raise failure
+
+
+def _holds_at_each_point(context: "Context", condition: Boolean, total: Aggregate) -> bool:
+    """The condition is read, as a hypothesis that restates it would not show that its terms have values."""
+    if (key := ("at each point", condition, total)) not in context.memo:
+        with suppress(Unproved):
+            inner, x = context.enter(total.measure, total.variable.name)
+            inner.require(substitute(condition, {total.variable: x}))
+            context.memo[key] = True
+    return key in context.memo
 
 
 def shortfall(context: "Context", goal: Boolean) -> str:

@@ -11,7 +11,7 @@ from sympy.logic.boolalg import Boolean
 from numeric.balls import holds
 from theorems import textbook
 from theorems.claim import Cite, Claim, Enclose, Have, Pointwise, Step
-from theorems.domain import conjuncts
+from theorems.domain import conjuncts, gather, requirements
 from theorems.plans import Integrate
 from theorems.vocabulary.built import FromFormula
 from theorems.vocabulary.core import Aggregate, size
@@ -19,7 +19,8 @@ from theorems.vocabulary.kinds import Kind
 from theorems.vocabulary.logic import Quantifier, every, finite, forall
 from theorems.vocabulary.node import Law, exact, substitute, unfold
 from verify.checker import integration, logic
-from verify.checker.citing import as_printed, check_values, instance, name_of
+from verify.checker.binders import as_printed, plain
+from verify.checker.citing import check_values, instance, name_of
 from verify.checker.context import Context
 from verify.checker.pointwise import integrated
 from verify.checker.world import Split, Unproved, World
@@ -134,10 +135,7 @@ class _Run:
             case Have():
                 self.have(context, read(step.fact), step, names)
             case Enclose():
-                if step.fact.has(finite):  # to ball arithmetic, exp(-oo) is finite
-                    raise Unproved("to show that a term is finite, enclose a bound on it")
-                if holds(substitute(step.fact, names), definition=True) is not True:
-                    raise Unproved("ball arithmetic does not show it")
+                _enclose(context, as_printed(substitute(step.fact, names)))
                 self.cited[BALL_ARITHMETIC] = None
             case Integrate():
                 if any(condition.has(Quantifier, finite) for condition, _ in step.cases):
@@ -165,7 +163,8 @@ class _Run:
             self.have(context.assume(fact.args[0]), fact.args[1], step, names)
         elif isinstance(fact, Quantifier):
             inner, x = context.enter(fact.measure, fact.variable.name)
-            self.have(inner, fact.at(x), step, names | {fact.variable: x})
+            written = [own for own in step.fact.atoms(sp.Symbol) if plain(own) == fact.variable]
+            self.have(inner, fact.at(x), step, names | dict.fromkeys([fact.variable, *written], x))
         else:
             context = self.run(context, step.steps, names)
             _conclude(context.at(*(context.prepare(substitute(value, names)) for value in step.at)), fact)
@@ -190,6 +189,17 @@ class _Run:
         premises, statement = instance(context, result, values)
         _conclude(context, *premises)
         return [*conjuncts(premises), statement]
+
+
+def _enclose(context: Context, fact: Boolean) -> None:
+    if fact.has(finite):  # to ball arithmetic, exp(-oo) is finite
+        raise Unproved("to show that a term is finite, enclose a bound on it")
+    if holds(fact, definition=True) is not True:
+        raise Unproved("ball arithmetic does not show it")
+    # Outside its domain a word may mean something else to ball arithmetic, as an integral from 1 to 0 does.
+    for condition in conjuncts(gather(fact, requirements)):
+        if holds(condition, definition=True) is not True:
+            context.require(context.prepare(condition))
 
 
 def _conclude(context: Context, *goals: Boolean) -> None:

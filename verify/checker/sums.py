@@ -8,6 +8,7 @@ from sympy.core.relational import Relational
 from theorems.vocabulary.core import Aggregate, entry, expected, size, summed
 from theorems.vocabulary.logic import every, finite, throughout
 from theorems.vocabulary.node import Predicate, substitute
+from verify.checker import logic
 from verify.checker.algebra import Ratio, product, total
 from verify.checker.formulas import EFFORT, TRUE, sign_is
 from verify.checker.world import NotFinite, Split
@@ -21,8 +22,8 @@ MOST_LISTED = 200
 def form(context: "Context", term: Aggregate) -> Ratio:
     counted = isinstance(term, summed) and not {term.lo, term.hi} & {sp.oo, -sp.oo}
     if counted and context.is_integer(term.lo) and context.is_integer(term.hi):
-        if (terms := listed(context, term)) is not None:
-            return total(map(context.normal, terms))
+        if (indices := listed(context, term)) is not None:
+            return total(_term_at(context, term, k) for k in indices)
         if context.proves(term.lo <= term.hi) and (linear := _linear(context, term)) is not None:
             return linear
     indicator = isinstance(term, expected) and _is_indicator(term.body)
@@ -39,13 +40,20 @@ def form(context: "Context", term: Aggregate) -> Ratio:
     return Ratio.of(atom)
 
 
-def listed(context: "Context", binder: summed | every) -> list[sp.Basic] | None:
-    """The body at each integer of a short range of known length."""
+def listed(context: "Context", binder: summed | every) -> list[sp.Expr] | None:
+    """The integers of a short range of known length."""
     if context.is_integer(binder.lo) and context.is_integer(binder.hi):
         count = (context.normal(binder.hi - binder.lo) + 1).constant
         if count is not None and count <= MOST_LISTED:
-            return [binder.at(binder.lo + k) for k in range(count)]
+            return [binder.lo + k for k in range(count)]
     return None
+
+
+def _term_at(context: "Context", term: summed, k: sp.Expr) -> Ratio:
+    """One term. The parts that its index erases, as 0 does in k*log(x), must have values too."""
+    value = context.normal(term.at(k))
+    context.require(substitute(logic.needs(finite(term.body)), {term.variable: k}))
+    return value
 
 
 def _is_indicator(body: sp.Expr) -> bool:
@@ -118,4 +126,5 @@ def _one_term_apart(context: "Context", term: summed, case: sp.Basic) -> Ratio |
     others = summed(substitute(term.body, {case: sp.sympify(isinstance(case, sp.Ne))}), *term.args[1:])
     if others == term:
         return None
+    context.require(throughout(finite(term.body), i, term.measure))  # settling the case may erase a part
     return context.normal(others) + context.normal(term.at(k)) - context.normal(others.at(k))

@@ -3,14 +3,13 @@
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import lru_cache
 from itertools import combinations
 from typing import Any, NamedTuple
 
 import sympy as sp
 
-from theorems.vocabulary.node import Node, rebuild, substitute
 from verify.checker.algebra import Atom, Ratio
+from verify.checker.binders import canonical
 from verify.checker.formulas import FALSE, Formula, all_of, positivity, sign_is
 
 
@@ -116,21 +115,3 @@ def _compared(first: Point, second: Point, shape: str) -> Formula:
             sign_is(gaps[-1], "<") >> sign_is(-rise, shape),
         ]
     return all_of(lemmas)
-
-
-_BOUND = sp.symbols("bound:40", cls=sp.Dummy)
-
-
-@lru_cache(maxsize=2**14)
-def canonical(expr: sp.Basic) -> sp.Basic:
-    """The expression with each bound variable named by the height of its binder."""
-    args = [canonical(arg) for arg in expr.args]
-    if isinstance(expr, Node) and (at := expr.binding) is not None:
-        inner = {name for node in args[at - 1].atoms(Node) for name in node.bound_symbols}
-        name = _BOUND[len(inner)]
-        args[at - 1 : at + 1] = [_renamed(args[at - 1], args[at], name), name]
-    return rebuild(expr, args)
-
-
-def _renamed(body: sp.Basic, old: sp.Symbol, new: sp.Symbol) -> sp.Basic:
-    return body if old == new else substitute(body, {old: new})
