@@ -2,14 +2,18 @@
 
 import sympy as sp
 from flint import arb
+from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
 from numeric.balls import compile_ball, holds
+from numeric.balls.lowering import lower
+from numeric.balls.switches import Pinned
 from theorems import vocabulary as v
+from theorems.domain import conjuncts, definedness, gather
 from theorems.errors import InputError
 from theorems.parser import Problem
 from theorems.vocabulary.built import FromFormula
-from theorems.vocabulary.node import Node
+from theorems.vocabulary.node import Node, unfold
 from theorems.vocabulary.scores import OverThresholds
 
 _BITS = 80
@@ -38,9 +42,21 @@ def refuse_undefined(problem: Problem, *, after_failure: bool = False) -> None:
     """Raise `InputError` if a logarithm, root or quotient of the expression surely has no real value."""
     if problem.expr.has(sp.I, sp.zoo, sp.nan) or sp.false in problem.defined:
         raise InputError(f"{problem.expr} is not a real number")
-    for condition in problem.defined:
-        if (_hidden_by_a_value(condition) or after_failure) and holds(condition, max_prec=256) is False:
+    for condition in problem.defined if after_failure else hidden_conditions(problem):
+        if holds(condition, max_prec=256) is False:
             raise InputError(f"the expression has no real value: it needs {condition}")
+
+
+def unverified_cancellations(problem: Problem) -> list[str]:
+    """The terms that were cancelled against themselves, and could not be shown finite."""
+    needs = (fact for fact in problem.defined if fact.has(v.finite))
+    return [str(fact) for fact in needs if holds(fact, max_prec=256) is None]
+
+
+def hidden_conditions(problem: Problem) -> list[Boolean]:
+    """The conditions whose failure would not show in a value, as those of a part that has cancelled."""
+    visible = conjuncts(gather(problem.expr, definedness)) if problem.defined else ()
+    return [fact for fact in problem.defined if fact not in visible or _hidden_by_a_value(fact)]
 
 
 def _hidden_by_a_value(condition: Boolean) -> bool:
@@ -96,8 +112,39 @@ def doubts_about(law: FromFormula) -> list[str]:
     for quantity, expected, rule in checks:
         found = compile_ball(quantity)(prec=_BITS + 64)
         if found != expected:
-            shown = found.str(10, radius=False) if found.is_finite() else "infinity"
-            raise InputError(f"{law}: {rule}, not {shown}")
+            raise InputError(f"{law}: {rule}, not {_beside(found, expected)}")
         if not abs(found - expected) < arb(2) ** -_BITS:
             doubts.append(f"{law}: {rule}")
+    if is_cdf and not _is_surely_continuous(law):
+        doubts.append(f"{law}: it could not be ruled out that the CDF jumps")
     return doubts
+
+
+def _beside(found: arb, expected: int) -> str:
+    """A number, written so that its difference from the expected one shows."""
+    if not found.is_finite():
+        return "infinity"
+    gap = found - expected
+    if not expected or abs(gap) > 1e-6:
+        return found.str(10, radius=False)
+    return f"{expected} {'+' if gap > 0 else '-'} {abs(gap).str(3, radius=False)}"
+
+
+def _is_surely_continuous(law: FromFormula) -> bool:
+    """Jumps up and down may cancel in the area, so each change of formula is looked at. One raises."""
+    x, formula = law.variable, unfold(law.formula)
+    if not formula.has(sp.Piecewise, sp.sign, sp.Heaviside, sp.floor, sp.ceiling):
+        return True
+    pinned = Pinned(lower(v.limit(formula, x, 0, 1), definition=True)[0].args[0], x)
+    is_sure = not pinned.grids and not any(part.has(x) for part in pinned.body.atoms(Relational, sp.floor))
+    for point in sp.ordered(pinned.points):
+        inside = sp.Lt(law.lo, point, evaluate=False), sp.Lt(point, law.hi, evaluate=False)
+        if False in map(holds, inside):
+            continue
+        for side in (-1, 1):
+            jump = compile_ball(v.limit(formula, x, point, side) - law.at(point))(prec=_BITS + 64)
+            if jump != 0:
+                place = float(compile_ball(point)(prec=_BITS))
+                raise InputError(f"{law}: the CDF must be continuous, but jumps at {place:g}")
+            is_sure &= abs(jump) < arb(2) ** -_BITS
+    return is_sure

@@ -9,7 +9,7 @@ from flint import arb, ctx
 
 from numeric.balls import compile_ball, is_accurate, is_infinite
 from numeric.sizes import require_count, require_seconds
-from numeric.validity import refuse_undefined, unverified
+from numeric.validity import refuse_undefined, unverified, unverified_cancellations
 from theorems.deadline import OutOfTime, within
 from theorems.errors import InputError
 from theorems.parser import Problem, read
@@ -109,6 +109,7 @@ class _Search:
     def run(self) -> None:
         self.doubts = unverified(self.problem)
         refuse_undefined(self.problem)
+        self.doubts += unverified_cancellations(self.problem)
         function = compile_ball(self.problem.expr, definition=self.definition)
         for ball in function.refinements((), self.bits, 4 * self.bits + _MOST_EXTRA_BITS):
             self.ball = ball

@@ -131,6 +131,24 @@ def test_an_unverified_law_is_not_called_rigorous():
     assert "decreases" in result.note
 
 
+def test_only_terms_that_cancel_must_be_finite():
+    assert value("crps(Pareto(0.5, 1), 2) + crps(Pareto(0.5, 1), 2)").value == mpmath.inf
+    assert not value("0*expected(x, x, StudentT(1, 0, 1))").rigorous
+
+
+@pytest.mark.parametrize(
+    ("law", "x", "density"),
+    [
+        ("FromCDF(Max(x/2, 2*x - 1), x, 0, 1)", "2/3", 2),
+        ("FromCDF(Min(x, 1), x, 0, 1)", "1", 1),
+        ("FromCDF(when(x <= 0, 0, x), x, 0, 1)", "0", 1),
+        ("FromCDF((1 + sign(x)*(1 - exp(-abs(x))))/2, x, -oo, oo)", "0", 0.5),
+    ],
+)
+def test_the_density_at_a_kink_is_a_slope_from_one_side(law, x, density):
+    assert value(f"pdf({law}, {x})").value == density
+
+
 def test_an_outcome_without_probability_needs_no_value():
     assert value("expected(1/y, y, [0, 1])").value == 1
 
@@ -157,6 +175,14 @@ def test_an_outcome_without_probability_needs_no_value():
         ("1/cdf(Uniform(0, 1), -1)", "no real value"),
         ("integral(sqrt(x), x, -1, 1)", "no real value"),
         ("crps(Pareto(0.5, 1), 2) - crps(Pareto(0.5, 1), 2)", "finite"),
+        ("2*crps(Pareto(0.5, 1), 2) - crps(Pareto(0.5, 1), 2)", "finite"),
+        ("integral(1/x, x, 0, 1)/integral(1/x, x, 0, 1)", "finite"),
+        ("0*expected(x, x, Pareto(1, 1))", "finite"),
+        ("expected(crps(Pareto(0.5, 1), y) - crps(Pareto(0.5, 1), y), y, Normal(0, 1))", "finite"),
+        ("expected(sqrt(x)**2, x, Normal(1, 1))", "no real value"),
+        ("crps(FromCDF(x + when(1/3 < x < 2/3, 0.1), x, 0, 1), 0)", "jumps at 0.333"),
+        ("crps(FromCDF((x + Heaviside(x - 1))/3, x, 0, 2), 0)", "continuous"),
+        ("crps(FromPDF(1 - 1e-12, x, 0, 1), 0)", "not 1 - 1.00e-12"),
         ("expected(1/(y - 1), y, Poisson(1))", "no real value"),
         ("expected(1/y, y, [0.5, 0.5])", "no real value"),
         ("sqrt(-1)", "not a real number"),

@@ -8,6 +8,7 @@ from click.testing import CliRunner
 
 from numeric import value
 from theorems import InputError, Normal, crps, parse
+from theorems.deadline import within
 from theorems.domain import domain_of
 from verify import derive
 from verify.cli import main
@@ -87,6 +88,15 @@ def test_what_is_found_matches_the_definition(row):
         ("entropy(Triangular(0, c, b))", {"c": 2, "b": 2}, sp.S.Half),
         ("entropy(StudentT(n, m, s))", {"n": 1, "m": 3, "s": 1}, sp.log(4 * sp.pi)),
         ("crps(Truncated(Exponential(1), a, oo), 0)", {"a": 1}, 1.5),
+        ("log_score(FromCDF((1 + sign(x)*(1 - exp(-abs(x))))/2, x, -oo, oo), y)", {"y": 0}, -sp.log(2)),
+        ("log_score(FromCDF(Min(x, 1), x, 0, 1), y)", {"y": 1}, 0),
+        ("log_score(FromCDF(1 - exp(-(x/2)^k), x, 0, oo), y)", {"k": 1, "y": 0}, -sp.log(2)),
+        ("log_score(Gamma(1/2, 1), y)", {"y": 0}, sp.oo),
+        ("log_score(Beta(1, 1/2), 1)", {}, sp.oo),
+        ("crps(FromCDF(cdf(Laplace(0, 1), x)^2, x, -oo, oo), y)", {"y": 0}, sp.Rational(35, 96)),
+        ("summed(k, k, 1/2, 7/2)", {}, 6),
+        ("summed(k, k, 3, n)", {"n": 0}, 0),
+        ("summed(k, k, n/2, n/2 + 3)", {"n": 1}, 6),
     ],
 )
 def test_known_values(text, point, expected):
@@ -160,6 +170,10 @@ def test_an_integral_is_left_where_there_is_no_closed_form():
         ("crps(Normal(0, s), y)", "s < 0", "cannot all hold"),
         ("entropy([0.5, 0.6])", (), "sum to 1"),
         ("Normal(0, 1)", (), "needs a quantity"),
+        ("2*integral(1/x, x, 0, 1) - integral(1/x, x, 0, 1)", (), "finite"),
+        ("crps(FromCDF(x + when(x == 1/2, 0.1), x, 0, 1), y)", (), "jumps at 0.5"),
+        ("expected(sqrt(x)^2, x, Normal(m, 1))", (), "no real value"),
+        ("expected(x^n, x, Ensemble([-1, 2]))", (), "no real value"),
         ("crps(Pareto(0.5, 1), 2) - crps(Pareto(0.5, 1), 2)", (), "finite"),
     ],
 )
@@ -230,6 +244,32 @@ def test_only_conditions_that_can_fail_are_listed():
 
 def test_a_score_that_cancels_must_be_finite():
     assert "finite" in str(proved("crps(Pareto(a, 1), 2) - crps(Pareto(a, 1), 2)").conditions)
+
+
+@pytest.mark.parametrize(
+    ("text", "conditions"),
+    [
+        ("expected(x, x, StudentT(n, 0, 1))", {"n > 1"}),
+        ("crps(Pareto(a, 1), 2) - crps(Pareto(a, 1), 3)", {"a > 1/2"}),
+        ("expected(log(x), x, Uniform(a, 2))", {"a < 2", "a >= 0"}),
+        ("expected(exp(log(x)), x, Uniform(a, 2))", {"a < 2", "a >= 0"}),
+        ("expected(1/x, x, Point(a))", {"Ne(a, 0)"}),
+    ],
+)
+def test_the_conditions_say_where_there_is_a_value(text, conditions):
+    result = derive(text, seconds=PATIENT)
+    assert result.closed_form is not None
+    assert set(map(str, result.conditions)) == conditions
+
+
+def test_no_branch_repeats_the_general_formula():
+    xi = sp.Symbol("xi")
+    assert derive("entropy(GEV(xi, 0, 1))", seconds=PATIENT).closed_form == sp.EulerGamma * (xi + 1) + 1
+
+
+def test_a_constant_integral_that_is_left_is_printed_without_working_it_out():
+    result = derive("crps(FromPDF(2*exp(-x)*(1 + sin(x))/3, x, 0, oo), 0) + y", seconds=PATIENT)
+    assert "Integral" in within(20, lambda: str(result) + result.latex)
 
 
 def test_output_for_a_person():

@@ -12,14 +12,13 @@ from sympy.logic.boolalg import Boolean
 from theorems.deadline import OutOfTime, within
 from theorems.domain import Domain, conjuncts, definedness, domain_of, gather
 from theorems.errors import InputError
+from theorems.parser.cancellation import Cancelled
 from theorems.parser.functions import WORDS, equal
 from theorems.parser.reader import Reader
 from theorems.vocabulary.core import size, summed
 from theorems.vocabulary.kinds import Kind
-from theorems.vocabulary.logic import every, finite
-from theorems.vocabulary.measures import Measure
-from theorems.vocabulary.node import Law, Node, exact, rebuild
-from theorems.vocabulary.scores import Score
+from theorems.vocabulary.logic import every
+from theorems.vocabulary.node import Node, exact, rebuild
 
 T = TypeVar("T")
 MAX_SECONDS = 20
@@ -103,16 +102,13 @@ def _problem(expr: sp.Basic, *conditions: Boolean, parts: list[sp.Basic]) -> Pro
     whole = _whole_powers(sp.Tuple(*everything, sympify=False), domain)
 
     def needs(node: sp.Basic) -> Iterable[Boolean]:
+        if isinstance(node, Cancelled):
+            return [node.condition]
         return [(node.exp >= 0) | sp.Ne(node.base, 0)] if node in whole else definedness(node)
 
-    defined = conjuncts(c for part in everything for c in gather(part, needs if whole else definedness))
-    # sympy takes K - K for 0, though a score may be infinite.
-    cancelled = (part for part in everything[len(written) :] if _may_diverge(part))
-    return Problem(expr, conjuncts(conditions), domain, (*defined, *map(finite, cancelled)))
-
-
-def _may_diverge(part: sp.Basic) -> bool:
-    return isinstance(part, Score | Measure) and part.has(Law, sp.Tuple)
+    ask = needs if whole else definedness
+    defined = conjuncts(c for part in everything for c in gather(part, needs if part.has(Cancelled) else ask))
+    return Problem(expr, conjuncts(conditions), domain, defined)
 
 
 def _whole_powers(expr: sp.Basic, domain: Domain) -> set[sp.Pow]:

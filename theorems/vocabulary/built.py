@@ -19,6 +19,7 @@ from theorems.vocabulary.distribution import (
     univariate,
 )
 from theorems.vocabulary.kinds import Kind, Requirement
+from theorems.vocabulary.kinks import has_cases, slope_from
 from theorems.vocabulary.node import substitute, unfold
 
 
@@ -232,9 +233,16 @@ class FromCDF(FromFormula, Continuous):
         return self.at(x)
 
     def inner_pdf(self, x: Expr) -> Expr:
-        real = {symbol: sp.Dummy(real=True) for symbol in self.formula.free_symbols | {self.variable}}
-        slope = substitute(unfold(self.formula), real).diff(real[self.variable])
-        return substitute(slope, {dummy: x if old == self.variable else old for old, dummy in real.items()})
+        """At a kink, the slope from the right."""
+        return self._slope(1, x)
+
+    def pdf(self, x: Expr) -> Expr:
+        if self.hi == oo or not has_cases(unfold(self.formula), self.variable):
+            return super().pdf(x)
+        return when(x < self.hi, super().pdf(x), when(x > self.hi, 0, self._slope(-1, x)))
+
+    def _slope(self, side: int, x: Expr) -> Expr:
+        return substitute(slope_from(side, unfold(self.formula), self.variable), {self.variable: x})
 
 
 class FromPDF(FromFormula, Continuous):

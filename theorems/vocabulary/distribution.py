@@ -80,7 +80,9 @@ class Continuous(Distribution):
 
     def pdf(self, x: sp.Expr) -> sp.Expr:
         """At an end of the support, the density is its limit from inside."""
-        return self._extended(x, 0, self.inner_pdf(x), 0, closed=True)
+        factors = sp.Mul.make_args(density := self.inner_pdf(x))
+        is_pole = sp.zoo in factors and not any(factor.as_base_exp()[0] == 0 for factor in factors)
+        return self._extended(x, 0, sp.oo if is_pole else density, 0, closed=True)
 
     def _extended(self, x: sp.Expr, below: int, inside: sp.Expr, above: int, closed: bool = False) -> sp.Expr:
         return sp.Piecewise(

@@ -8,7 +8,7 @@ from textwrap import shorten
 import sympy as sp
 from sympy import Expr
 from sympy.core.relational import Relational
-from sympy.logic.boolalg import Boolean
+from sympy.logic.boolalg import Boolean, BooleanAtom
 
 from numeric.sizes import require_seconds
 from numeric.validity import refuse_undefined, unverified
@@ -19,12 +19,14 @@ from theorems.domain import conjuncts, domain_of, one_length, requirements
 from theorems.errors import InputError
 from theorems.parser import Problem, read
 from theorems.search.closed_form.regions import NotFound, Region, isolated
+from theorems.search.closed_form.sums import with_whole_bounds
 from theorems.vocabulary.built import FromFormula
 from theorems.vocabulary.core import Aggregate
 from theorems.vocabulary.kinds import Kind
 from theorems.vocabulary.logic import Quantifier
 from theorems.vocabulary.node import Law, Node, Term, substitute, unfold
 from verify.checker import replay
+from verify.derivation.definedness import where_real, where_valued
 from verify.derivation.laws import conditions_of
 from verify.derivation.notation import plain
 from verify.derivation.result import Derivation
@@ -53,13 +55,17 @@ def derive(
     if not isinstance(problem.expr, Expr):
         raise InputError(f"derive needs a quantity such as crps(Normal(mu, sigma), y), not {problem.expr}")
     facts, stages = conjuncts([*problem.domain.conditions, *problem.given, *problem.defined]), Stages()
+    expr = with_whole_bounds(problem.expr, problem.domain.kinds)
 
     def unsettled(reason: str) -> Derivation:
         return Derivation(problem.expr, None, _stated(problem, facts), "undecided", reason=reason)
 
     try:
         facts = within(seconds, lambda: _conditions(problem, facts))
-        formula = within(seconds, lambda: stages.closed(problem.expr, facts))
+        formula = within(seconds, lambda: stages.closed(expr, facts))
+        if not isinstance(valued := where_valued(formula), BooleanAtom):
+            facts, stages = within(seconds, lambda: _essential(conjuncts([*facts, valued]))), Stages()
+            formula = within(seconds, lambda: stages.closed(expr, facts))
         formula = substitute(formula, one_length(problem.domain.kinds))
         facts = _essential(conjuncts([*facts, *stages.conditions])) if stages.conditions else facts
         facts = within(seconds, lambda: _informative(facts))
@@ -95,8 +101,9 @@ def proved_form(term: Expr, hypotheses: Iterable[Boolean] = ()) -> Claim | None:
 
 def _conditions(problem: Problem, facts: Facts) -> Facts:
     """The facts that the result assumes. They must be able to hold."""
-    if not problem.domain.kinds and not problem.expr.has(FromFormula):
-        unverified(problem)
+    if not problem.domain.kinds:
+        if not problem.expr.has(FromFormula):
+            unverified(problem)
         refuse_undefined(problem)
     if problem.expr.has(sp.I, sp.zoo, sp.nan):
         raise InputError(f"{problem.expr} is not a real number")
@@ -112,7 +119,7 @@ def _conditions(problem: Problem, facts: Facts) -> Facts:
     for law in sp.ordered(problem.expr.atoms(FromFormula)):
         if law.free_symbols <= problem.expr.free_symbols:
             facts = conjuncts([*facts, *conditions_of(law, region_of(facts))])
-    return _essential(facts)
+    return _essential(conjuncts([*facts, *where_real(problem, region_of(facts))]))
 
 
 def _stated(problem: Problem, facts: Facts) -> Facts:
@@ -148,6 +155,10 @@ def _informative(facts: Facts) -> Facts:
 
 
 def _sharpened(fact: Boolean, region: Region) -> Boolean:
+    if isinstance(fact, sp.Or):
+        for part in sp.ordered(fact.args):
+            rest = sp.Or(*(set(sp.Or.make_args(fact)) - {part}))
+            fact = rest if Region((part,)).holds(rest) else fact
     if not isinstance(fact, Relational):
         return fact
     if len(fact.free_symbols) == 1 and not fact.has(Node):

@@ -9,7 +9,7 @@ from sympy.logic.boolalg import Boolean
 
 from numeric.validity import doubts_about
 from theorems.errors import InputError
-from theorems.search.closed_form.assembly import Leaf, assembled
+from theorems.search.closed_form.assembly import Leaf
 from theorems.search.closed_form.branches import specialise
 from theorems.search.closed_form.neatness import neat
 from theorems.search.closed_form.pieces import pieces
@@ -19,9 +19,10 @@ from theorems.vocabulary.built import FromFormula
 from theorems.vocabulary.derivatives import diff
 from theorems.vocabulary.incomplete import ORDERS, standard
 from theorems.vocabulary.kinds import Kind
-from theorems.vocabulary.node import substitute
+from theorems.vocabulary.node import substitute, unfold
 from verify.checker.limits import Undefined
 from verify.checker.world import Unproved
+from verify.derivation.definedness import where_true
 from verify.derivation.definite import approach, definite
 from verify.derivation.samples import points
 
@@ -32,32 +33,24 @@ def conditions_of(law: FromFormula, region: Region) -> tuple[Boolean, ...]:
     """What the parameters must meet besides. A formula that no values make a law raises `InputError`."""
     leaves = [Leaf(*case) for case in explore(lambda part: S(int(_may_be_law(law, part))), region)]
     valid = [leaf for leaf in leaves if leaf.value]
-    fits = assembled(leaves, region)
-    found = (_where_one(fits),)
+    found = (where_true(leaves, region),)
     rises = bool(valid) and all(_surely_rises(law, leaf.region) for leaf in valid)
-    if not rises:
+    if not rises or law.formula.has(sp.Eq, sp.Ne):  # the pieces do not show a jump at a single point
         _refuse_unless_some_law(law, [leaf.region for leaf in valid or leaves])
+    if not rises:
         slope = sp.Ge(law.inner_pdf(law.variable), 0, evaluate=False)
         inside = less(law.lo, law.variable) & less(law.variable, law.hi)
         found += (forall(sp.Implies(inside, slope), law.variable),) if law.free_symbols else ()
     if not valid:
-        raise InputError(f"{law}: its total probability is not 1, whatever the parameters")
+        fault = "it jumps, or does not run from 0 to 1" if isinstance(law, FromCDF) else "its area is not 1"
+        raise InputError(f"{law}: {fault}, whatever the parameters")
     return found
-
-
-def _where_one(indicator: Expr) -> Boolean:
-    condition = sp.false
-    for value, holds in reversed(
-        indicator.args if isinstance(indicator, sp.Piecewise) else [(indicator, sp.true)]
-    ):
-        condition = holds | condition if value else (~holds).to_nnf() & condition
-    return condition
 
 
 def _may_be_law(law: FromFormula, region: Region) -> bool:
     """False if the formula surely has no value somewhere, or does not carry a probability of 1."""
     try:
-        formula, x, lo, hi = (specialise(arg, region.solved) for arg in law.args)
+        formula, x, lo, hi = (specialise(unfold(arg), region.solved) for arg in law.args)
         if formula.has(sp.nan, sp.zoo) or not _orders_are_positive(formula, x, region):
             return False
         if not isinstance(law, FromCDF):
@@ -91,7 +84,7 @@ def _orders_are_positive(formula: Expr, x: sp.Symbol, region: Region) -> bool:
 
 
 def _surely_rises(law: FromFormula, region: Region) -> bool:
-    formula, x, lo, hi = (specialise(arg, region.solved) for arg in law.args)
+    formula, x, lo, hi = (specialise(unfold(arg), region.solved) for arg in law.args)
 
     def is_positive(part: Region) -> bool:
         for piece in pieces(formula, x, lo, hi, part):

@@ -115,12 +115,19 @@ def _indicator(condition: Boolean) -> Expr:
     raise NotFound
 
 
+def print_settings(expr: sp.Basic) -> dict[str, str]:
+    """To put terms in order, sympy would work out each constant sum or integral, however long that takes."""
+    return {"order": "none"} if any(total.is_number for total in expr.atoms(sp.Integral, sp.Sum)) else {}
+
+
 def display(value: Expr) -> list[str]:
     """The right side of an equation, with each branch on a line of its own."""
+    shown = StrPrinter(print_settings(value)).doprint
     if not isinstance(value, sp.Piecewise):
-        return [f"  = {value}"]
+        return [f"  = {shown(value)}"]
     return [
-        f"  = {part}    {'otherwise' if holds is sp.true else f'if {holds}'}" for part, holds in value.args
+        f"  = {shown(part)}    {'otherwise' if holds is sp.true else f'if {holds}'}"
+        for part, holds in value.args
     ]
 
 
@@ -143,4 +150,4 @@ class _Portable(StrPrinter):
 
 def portable(expr: Any) -> str | None:
     """Text that plain `sympy.sympify` reads back."""
-    return None if expr is None else _Portable().doprint(expr)
+    return None if expr is None else _Portable(print_settings(expr)).doprint(expr)

@@ -14,7 +14,7 @@ from theorems.plans import Integrate
 from theorems.vocabulary.latex import Latex
 from theorems.vocabulary.scores import Score
 from verify.derivation.gradients import slope
-from verify.derivation.notation import display, plain, readable
+from verify.derivation.notation import display, plain, print_settings, readable
 from verify.derivation.stages import region_of
 
 MEANINGS = {
@@ -47,7 +47,9 @@ class Derivation:
     @property
     def latex(self) -> str:
         value = self.remaining if self.closed_form is None else self.closed_form
-        return Latex()(self.expression) + ("" if value is None else f" = {Latex()(value)}")
+        return Latex()(self.expression) + (
+            "" if value is None else f" = {Latex(print_settings(value))(value)}"
+        )
 
     def gradient(self, *variables: str | sp.Symbol) -> dict[sp.Symbol, Expr]:
         """The derivative of each branch in these variables, or in all.

@@ -69,10 +69,9 @@ def _serves(value: Expr, leaf: Leaf) -> bool:
         return False
     with suppress(Fork, NotFound, TypeError, ValueError):
         if all(fact.has(Quantifier) or leaf.region.holds(fact) for fact in gather(value, definedness)):
-            return (
-                neat(resolved(specialise(value, leaf.region.solved), leaf.region) - leaf.value, leaf.region)
-                == 0
-            )
+            there = resolved(specialise(value, leaf.region.solved), leaf.region)
+            gap = neat(there - leaf.value, leaf.region)
+            return gap == 0 or bool(gap.is_number and sp.expand_log(gap) == 0)
     return False
 
 

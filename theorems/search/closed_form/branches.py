@@ -4,10 +4,12 @@ from collections.abc import Mapping
 from typing import Any
 
 import sympy as sp
-from sympy.logic.boolalg import Boolean
 
 from theorems.vocabulary.incomplete import standard
+from theorems.vocabulary.kinks import branches_of
 from theorems.vocabulary.node import Node, rebuild, substitute
+
+__all__ = ["LARGEST_EXPANDED", "branches_of", "specialise"]
 
 LARGEST_EXPANDED = 30  # sympy writes out gamma(n) and 2**n in full
 
@@ -30,24 +32,9 @@ def specialise(expr: sp.Basic, values: Mapping[Any, sp.Basic]) -> sp.Basic:
         return expr.func(*args)  # sympy's ITE takes an undecided Eq(a, a) to be false
     if isinstance(expr, sp.beta) and all(arg.is_Rational and arg <= LARGEST_EXPANDED for arg in args):
         return standard(sp.beta(*args, evaluate=False))  # sympy would make some of these Catalan numbers
+    if expr.is_Pow and args[0] == 0 and expr.exp.is_Rational and expr.exp.q > 1 and expr.exp < 0:
+        return sp.oo  # the base of a root is never negative, so this pole has a sign
     growing = args[1:] if expr.is_Pow else args[:1] if isinstance(expr, sp.gamma | sp.uppergamma) else []
     if any(arg.is_Rational and max(abs(arg.p), arg.q) > LARGEST_EXPANDED for arg in growing):
         return expr.func(*args, evaluate=False)
     return rebuild(expr, args)
-
-
-def branches_of(term: sp.Basic) -> list[tuple[sp.Expr, Boolean]]:
-    """The values and conditions of a term that is defined by cases; the first that holds counts."""
-    match term:
-        case sp.Piecewise():
-            return [tuple(pair) for pair in term.args]
-        case sp.Abs(args=(x,)):
-            return [(-x, sp.Lt(x, 0, evaluate=False)), (x, sp.true)]
-        case sp.sign(args=(x,)):
-            return branches_of(sp.Piecewise((-1, x < 0), (1, x > 0), (0, True)))
-        case sp.Heaviside(args=(x, middle)):
-            return branches_of(sp.Piecewise((0, x < 0), (1, x > 0), (middle, True)))
-        case sp.Max(args=(a, *rest)) | sp.Min(args=(a, *rest)):
-            b = term.func(*rest, evaluate=False)
-            return [(a, (sp.Gt if isinstance(term, sp.Max) else sp.Lt)(a, b, evaluate=False)), (b, sp.true)]
-    return []

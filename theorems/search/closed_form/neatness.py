@@ -52,7 +52,8 @@ def _inside_out(expr: Expr, region: Region) -> Expr:
         factors = [factor.as_base_exp() for factor in sp.Mul.make_args(rest)]
         if all(region.holds(less(0, base)) for base, _ in factors):
             nested, rest = nested + factors, S.One
-        return sp.Add(sp.log(rest), *(power * sp.log(base) for base, power in nested))
+        logs = ((p, _inside_out(sp.log(b), region) if b.is_Mul else sp.log(b)) for b, p in nested)
+        return sp.Add(sp.log(rest), *(power * log for power, log in logs))
     if expr.is_Pow and not expr.exp.is_Integer:
         is_root = expr.exp.is_Rational and expr.base.is_rational_function()
         nested, rest = _nested(sp.factor(expr.base) if is_root else expr.base, region)
@@ -99,9 +100,9 @@ def _grouped(expr: Expr) -> Expr:
     terms = []
     for functions, parts in groups.items():
         whole = sp.Add(*parts)
-        coefficient = (
-            whole if len(parts) == 1 and sp.count_ops(whole) < 6 else _short_coefficient(whole, parts)
-        )
+        has_inner_fraction = any(part.has(sp.Pow) for part in whole.atoms(sp.Add))
+        is_short = len(parts) == 1 and sp.count_ops(whole) < 6 and not has_inner_fraction
+        coefficient = whole if is_short else _short_coefficient(whole, parts)
         terms.append(sp.powsimp(coefficient * names.show(functions), combine="exp"))
     return _shortest(whole := sp.Add(*terms), sp.factor_terms(whole))
 

@@ -88,6 +88,8 @@ def resolved(expr: sp.Basic, region: Region, interval: Interval | None = None) -
     if may_vanish and interval is None and not args[0].has(Term):
         rational = sp.Mul(*(factor for factor in sp.Mul.make_args(args[0]) if factor.is_rational_function()))
         args[0] = S.Zero if rational.free_symbols and region.is_zero(rational) else args[0]
+    if expr.is_Pow and args[0] is sp.zoo:  # how sympy writes 0**(-a)
+        args[0] = sp.oo
     if expr.is_Pow and args[0] in (0, sp.oo) and not args[1].has(*region.bound):
         return (args[0], S.One, sp.oo if args[0] == 0 else S.Zero)[1 - region.sign(args[1])]
     if expr.is_Mul and (infinite := [arg for arg in args if arg in (sp.oo, -sp.oo)]):

@@ -5,6 +5,7 @@ from functools import cache, lru_cache, reduce
 from operator import mul
 from typing import Any
 
+import mpmath
 import sympy as sp
 import z3
 from sympy import Expr
@@ -15,6 +16,7 @@ from sympy.logic.boolalg import Boolean
 from theorems.vocabulary.special import beta_i, gamma_p, gamma_q
 
 EFFORT = 100_000  # z3's own count of steps, so that answers do not depend on the machine
+MOST_BITS = 14_000  # z3 takes numbers as text, and Python writes no longer ones
 _TACTICS = z3.Tactic("qfnra-nlsat"), z3.Tactic("smt")
 
 
@@ -38,7 +40,7 @@ def _solver(known: frozenset[Boolean], tactic: z3.Tactic) -> Any:
 @lru_cache(maxsize=20_000)
 def _to_z3(expr: sp.Basic) -> tuple[Any, ...]:
     """The expression in z3, then what is known of the functions in it, which z3 takes for variables."""
-    if expr.is_Rational:
+    if expr.is_Rational and _is_writable(expr):
         return (z3.RealVal(f"{expr.p}/{expr.q}"),)
     if expr in (sp.true, sp.false):
         return (z3.BoolVal(bool(expr)),)
@@ -47,6 +49,10 @@ def _to_z3(expr: sp.Basic) -> tuple[Any, ...]:
         return (atom := _atom(expr)), *_facts(expr, atom)
     parts = [_to_z3(arg) for arg in expr.args]
     return operation(*(part[0] for part in parts)), *(fact for part in parts for fact in part[1:])
+
+
+def _is_writable(number: sp.Rational) -> bool:
+    return max(abs(number.p), number.q).bit_length() <= MOST_BITS
 
 
 @cache  # never forgotten, as the solvers that mention it may be in use
@@ -82,6 +88,9 @@ def _facts(expr: sp.Basic, atom: Any) -> list[Any]:
     if not isinstance(expr, Expr) or expr.is_Symbol:
         return []
     if expr.is_number and (value := expr.evalf(20)).is_Float:
+        if value and not -MOST_BITS < 2 * mpmath.mag(value) < MOST_BITS:
+            sign, is_large = int(sp.sign(value)), bool(abs(value) > 1)
+            return [sign * atom > 0, sign * atom > 2**64 if is_large else sign * atom * 2**64 < 1]
         near = sp.Rational(value)
         return [z3.Abs(atom - _to_z3(near)[0]) <= _to_z3(abs(near) / 10**15)[0]]
     if not isinstance(expr, sp.Pow | sp.Function):

@@ -1,5 +1,7 @@
 """Finite sums written out, and expectations over laws with atoms."""
 
+from typing import Any
+
 import sympy as sp
 from sympy import Expr, oo
 from sympy.functions.combinatorial.numbers import stirling
@@ -8,17 +10,37 @@ from theorems import vocabulary as v
 from theorems.vocabulary.core import over_outcomes
 from theorems.vocabulary.discrete import Lattice
 from theorems.vocabulary.incomplete import standard
-from theorems.vocabulary.node import logarithm, rebuild, substitute, unfold
+from theorems.vocabulary.kinds import Kind
+from theorems.vocabulary.node import Node, logarithm, rebuild, substitute, unfold
 
 MOST_WRITTEN = 30
 
 
 def written_out(expr: sp.Basic, *, deep: bool = True) -> sp.Basic:
     """Each short sum as its terms."""
-    if isinstance(expr, v.summed) and (count := expr.hi - expr.lo + 1).is_Integer and count <= MOST_WRITTEN:
+    is_listed = isinstance(expr, v.summed) and expr.lo.is_Integer and expr.hi.is_Integer
+    if is_listed and (count := expr.hi - expr.lo + 1) <= MOST_WRITTEN:
         expr = sp.Add(*(expr.at(expr.lo + k) for k in range(count)))
         return written_out(expr) if deep else expr
     return rebuild(expr, [written_out(arg) for arg in expr.args]) if deep else expr
+
+
+def with_whole_bounds(expr: sp.Basic, kinds: dict[Any, Kind]) -> sp.Basic:
+    """Each sum with bounds on which sympy's `Sum` agrees: whole, and never further reversed than empty."""
+    if not expr.has(v.summed):
+        return expr
+    bound = expr.bound_symbols if isinstance(expr, Node) else []
+    inner = kinds | dict.fromkeys(bound, Kind.INTEGER if isinstance(expr, v.summed) else Kind.REAL)
+    body, *rest = (with_whole_bounds(arg, inner if at == 0 else kinds) for at, arg in enumerate(expr.args))
+    if not isinstance(expr, v.summed) or (expr.lo == 0 and isinstance(expr.hi + 1, v.size)):
+        return rebuild(expr, [body, *rest])
+
+    def whole(end: Expr, rounded: type) -> Expr:
+        shift, name = end.as_coeff_Add()
+        return end if shift.is_Integer and kinds.get(name) is Kind.INTEGER else rounded(end)
+
+    k, lo, hi = rest[0], whole(rest[1], sp.ceiling), whole(rest[2], sp.floor)
+    return v.summed(body, k, lo, hi if hi == oo or lo == -oo else sp.Max(hi, lo - 1))
 
 
 def over_atoms(total: sp.Basic) -> Expr | None:
