@@ -6,7 +6,7 @@ import sympy as sp
 from click.testing import CliRunner
 
 from benchmarks.rule import generated, listed
-from numeric.balls import holds
+from numeric.balls import compile_ball, holds
 from theorems.errors import InputError
 from theorems.parser import parse
 from theorems.rules import BinaryRule, PmvRule
@@ -17,6 +17,7 @@ from verify import analyze_rule
 from verify.checker import replay
 from verify.cli import main
 from verify.rules.decision import find
+from verify.rules.reading import built, read_formula, require_defined, rule_of
 
 p, q, y, a, alpha = sp.symbols("p q y a alpha")
 FOCAL = "-y*(1 - q)**2*log(q) - (1 - y)*q**2*log(1 - q)"
@@ -68,7 +69,7 @@ def test_textbook_rules_and_traps(case):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("case", listed("losses.tsv"), ids=lambda case: case.loss)
+@pytest.mark.parametrize("case", listed("losses.tsv") + listed("more_losses.tsv"), ids=lambda case: case.loss)
 def test_losses_in_real_use(case):
     assert_right(case)
 
@@ -239,6 +240,12 @@ def test_the_eps_log_score_rewards_a_narrower_normal():
         ("q > y", {}, "must be a formula"),
         ("a*(q - y)**2", {"given": ["a > 1", "a < 0"]}, "empty"),
         ("-log(p[y])", {"over_thresholds": True}, "binary"),
+        ("(q - y)**2/(q - a)", {"given": "a > 99/100"}, "a = 149/150"),
+        ("-log(p[y])/(len(p)**2 - 100)**2", {}, "1/18"),
+        ("(q - y)**2", {"over_thresholds": True, "given": "q > 1/10"}, "runs from 0 to 1"),
+        (None, {"weight": "Piecewise((1, q < c), (2, True))"}, "range of the parameters"),
+        (None, {"weight": "Max(0, cos(3*q) - q)"}, "changes its case"),
+        (None, {"entropy": "-sum(i*p[i]**2)"}, "alike"),
         ("(q - y)**2", {"weight": "1"}, "just one"),
         ("abs(q - y)", {"truths": [2]}, "truth"),
     ],
@@ -294,3 +301,103 @@ def test_isolated_forecasts():
 def test_lengths_that_a_rule_names_are_searched():
     assert analyze("-p[y]", given="len(p) == 6").witness.N == 6
     assert analyze("-log(p[y])*(30 - len(p))").witness.N == 31
+
+
+def test_two_outcomes_may_be_implied():
+    assert analyze("(1 - p[y])**2", given="len(p) < 3").verdict == "strictly proper"
+
+
+@pytest.mark.parametrize(
+    ("entropy", "ranges"),
+    [
+        ("Min(q, c)", {"c": [sp.Rational(1, 5), 2]}),
+        ("Min(q, cos(2*q))", {}),
+        ("q*(1 - q) + Piecewise((1, q >= 4/9), (0, True))", {}),
+    ],
+)
+def test_a_built_rule_has_the_entropy_asked_for(entropy, ranges):
+    score = built(entropy, None, (), 900)
+    assert_same(q * score.subs(y, 1) + (1 - q) * score.subs(y, 0), entropy, **ranges)
+
+
+def test_a_weight_is_integrated_among_the_reals():
+    result = analyze(weight="1/(2 - q)")
+    assert_same(result.score, "y*(1 - q - log(2 - q)) + (1 - y)*(2*log(2/(2 - q)) - q)")
+    assert result.verdict == "strictly proper"
+
+
+def test_a_weight_without_an_antiderivative_is_left_as_an_integral():
+    problem = read_formula(built(None, "1/(2 + cos(10*q))", (), 900), ())
+    require_defined(rule := rule_of(problem), problem)
+    rise = [compile_ball(rule.miss - rule.hit, [q])([x], 64) for x in (0.1, 0.9)]
+    assert float(rise[1] - rise[0]) == pytest.approx(
+        mpmath.quad(lambda x: 1 / (2 + mpmath.cos(10 * x)), [0.1, 0.5, 0.9])
+    )
+
+
+def test_the_tsallis_entropy_gives_a_proper_rule():
+    assert analyze(entropy="(1 - sum(p[i]**a))/(a - 1)", given="a > 1").verdict == "strictly proper"
+
+
+def test_an_entropy_of_a_pmv_may_have_kinks():
+    score = built("-sum(abs(p[i] - 1/2)**3)", None, (), 900)
+    truth = exact([sp.Rational(1, 4), sp.Rational(3, 4)])
+    assert holds(sp.Eq(PmvRule(score).expected(truth, truth), -sp.Rational(1, 32), evaluate=False))
+
+
+def test_limits_that_the_formula_puts_on_parameters_are_told():
+    assert analyze(weight="q**a").notes == ("The formula needs a + 1 > 0, which is assumed.",)
+
+
+def test_no_weight_is_given_where_the_kinks_of_a_family_change_order():
+    assert analyze("(Min(Max(q, c), 99/100) - y)**2", given="0 < c < 1").weight is None
+
+
+def test_an_equation_that_misses_some_truths_gives_no_strictly_proper_rule():
+    result = analyze("(q - y)**2 + exp(q)/10")
+    assert (result.properized, result.properized_verdict) == (None, None)
+    assert "between 1/20 and" in result.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("loss", "given", "place"),
+    [
+        ("abs(q - y)", "1/10 < q < 9/10", "nears 1/10"),
+        ("abs(q - y)**3 + Piecewise((1/10, q == 1/3), (0, True))", (), "truth 1/5"),
+    ],
+)
+def test_a_forecast_that_is_barred_or_penalised_is_no_bayes_act(loss, given, place):
+    result = analyze(loss, given=given)
+    assert result.bayes_act is None
+    assert place in result.notes[0]
+
+
+def test_a_jump_at_certainty_is_out_of_reach():
+    result = analyze("(floor(2*q)/2 - y)**2")
+    assert result.entropy.subs(p, sp.Rational(9, 10)) == sp.Rational(1, 4)
+
+
+@pytest.mark.parametrize(
+    "loss",
+    ["(q - y)**2 + a*(q - 1/3)*(q - 2/3)", "abs(q - y)**3 - Piecewise((1e-6, q == 1/3), (0, True))"],
+)
+def test_an_act_that_is_not_always_best_is_withheld(loss):
+    assert analyze(loss).bayes_act is None
+
+
+def test_best_forecasts_beside_a_kink_that_has_no_formula():
+    [(_, best)] = analyze("(q - y)**2 + Max(0, cos(7*q) - q)/10", truths=["0.05"]).best_forecasts
+    assert abs(best - mpmath.findroot(lambda x: mpmath.cos(7 * x) - x, 0.2)) < 1e-12
+
+
+def test_limited_pmvs_may_have_a_bayes_act():
+    assert not any("no Bayes act" in note for note in analyze("-p[y]", given="p[0] >= 1/2").notes)
+
+
+def test_a_family_of_powers_on_pmvs():
+    assert analyze("-p[y]**a", given="a > 0").verdict == "improper"
+
+
+def test_a_member_is_found_at_which_two_conditions_meet():
+    proper = analyze("(a*q + b - y)**2", given="a > 0").proper_when
+    assert proper.subs({a: 1, sp.Symbol("b"): 0})

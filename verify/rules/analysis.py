@@ -1,7 +1,7 @@
 """`analyze_rule`: read the rule, decide it, then describe or repair it."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -22,7 +22,17 @@ from theorems.vocabulary.node import exact
 from theorems.vocabulary.scores import Score
 from verify.checker import replay
 from verify.rules import thresholds
-from verify.rules.decision import PROPER, Case, Verdict, attempt, cases, overall, pinned
+from verify.rules.decision import (
+    PROPER,
+    Case,
+    Verdict,
+    attempt,
+    cases,
+    evident,
+    is_cut_faithfully,
+    overall,
+    pinned,
+)
 from verify.rules.hunt import Witness
 from verify.rules.points import SIMPLE, members
 from verify.rules.reading import Given, Source, built, read_formula, require_defined, rule_of
@@ -89,6 +99,8 @@ def analyze_rule(
     rule = rule_of(replace(problem, expr=-score if reward else score), family)
     if over_thresholds and not isinstance(rule, BinaryRule):
         raise InputError("only a binary rule, in q and y, can be integrated over thresholds")
+    if over_thresholds and rule.given != rule.ranges:
+        raise InputError("over thresholds q is a CDF, which runs from 0 to 1: limit only the parameters")
     asked = [_truth(rule, truth) for truth in truths]
     result = RuleAnalysis(
         verdict="undecided",
@@ -101,6 +113,8 @@ def analyze_rule(
     def work() -> None:
         nonlocal result
         require_defined(rule, problem)
+        if needed := _assumed(rule, problem.given):
+            result = _noted(result, f"The formula needs {' and '.join(map(str, needed))}, which is assumed.")
         for stage in _stages(result, over_thresholds, asked):
             result = stage
 
@@ -110,6 +124,15 @@ def analyze_rule(
         if time.monotonic() < end:  # or else an inner search took the interruption for its own
             return result
     return _noted(result, f"The search stopped at its time limit of {timeout:g} s.")
+
+
+def _assumed(rule: Rule, given: Sequence[Boolean]) -> list[Boolean]:
+    """The limits on the parameters that the user did not give, less those that follow from the rest."""
+    needed = sorted((c for c in rule.ranges if c not in given), key=sp.count_ops)
+    for condition in needed[::-1]:
+        if evident(condition, [*given, *(other for other in needed if other != condition)]):
+            needed.remove(condition)
+    return needed
 
 
 def _stages(result: RuleAnalysis, over_thresholds: bool, truths: list[Any]) -> Iterator[RuleAnalysis]:
@@ -180,19 +203,18 @@ def _described(result: RuleAnalysis, rule: Rule) -> RuleAnalysis:
         return short if short is not None and attempt(lambda: _agree(rule, short, definition)) else definition
 
     honest = rule.expected(truth, truth)
-    weight = attempt(lambda: _weight(rule)) if isinstance(rule, BinaryRule) else None
+    regret = rule.expected(truth, lie) - honest
+    if isinstance(rule, BinaryRule) and not is_cut_faithfully(rule):
+        return replace(result, entropy=honest, divergence=regret)
+    weight = (
+        attempt(lambda: summary.weight(rule, sample, lambda x: x)) if isinstance(rule, BinaryRule) else None
+    )
     return replace(
         result,
         entropy=checked(summary.entropy, honest),
-        divergence=checked(summary.divergence, rule.expected(truth, lie) - honest),
+        divergence=checked(summary.divergence, regret),
         weight=None if weight is None else checked(summary.weight, weight),
     )
-
-
-def _weight(rule: BinaryRule) -> sp.Expr | None:
-    """The weight function, unless the members of the family are cut into different pieces."""
-    first, *others = {summary.weight(rule, member, lambda x: x) for member in members(rule)}
-    return None if others else first
 
 
 def _agree(rule: Rule, first: sp.Expr, second: sp.Expr) -> bool:

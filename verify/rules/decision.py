@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import lru_cache, partial
 from typing import Literal, TypeVar
 
 import sympy as sp
@@ -17,6 +17,7 @@ from theorems.search.proof.algebra import kernels
 from theorems.search.proof.goal import Goal
 from theorems.search.proof.search import DEAD_END
 from theorems.search.rule import binary, pmv, turning
+from theorems.search.rule.pieces import pieces
 from theorems.vocabulary.core import size
 from theorems.vocabulary.kinds import Kind
 from theorems.vocabulary.node import substitute
@@ -81,6 +82,16 @@ def evident(statement: Boolean, given: Iterable[Boolean]) -> Claim | None:
 
 def accepted(claim: Claim | None) -> Claim | None:
     return claim if claim is not None and replay(claim).proved else None
+
+
+@lru_cache(maxsize=8)
+def is_cut_faithfully(rule: BinaryRule) -> bool:
+    """Whether all members have the pieces of any one, and no kink was missed for want of a formula."""
+    statements = (piece.faithful for piece in pieces(rule, members(rule)[0]) if piece.kinks)
+    given = [rule.allowed]
+    return bool(
+        attempt(lambda: all(accepted(on_reals(s, given)) or find_briefly(s, given) for s in statements))
+    )
 
 
 def pinned(rule: R) -> tuple[R, Values]:
@@ -162,7 +173,7 @@ def _improper(rule: Rule, samples: list[Values], lie: Witness | None) -> Case:
 def _propriety(rule: Rule, sample: Values, strictly: bool) -> Claim | None:
     if isinstance(rule, FamilyRule):
         return families.propriety(rule, sample)
-    if isinstance(rule, PmvRule) and sp.Eq(size(rule.written), 2) in rule.given:
+    if isinstance(rule, PmvRule) and _has_two_outcomes(rule):
         [(rule, _)] = lines(rule)
     search: Callable[..., Claim | None] = (
         binary.derivation if isinstance(rule, BinaryRule) else pmv.derivation
@@ -171,6 +182,11 @@ def _propriety(rule: Rule, sample: Values, strictly: bool) -> Claim | None:
     return (derived and accepted(rule.propriety(strictly, derived.steps))) or accepted(
         rule.propriety(strictly)
     )
+
+
+def _has_two_outcomes(rule: PmvRule) -> bool:
+    two = Claim(id="rule/two-outcomes", statement=sp.Eq(size(rule.written), 2), given=rule.given)
+    return rule.allowed.has(size) and bool(accepted(two))
 
 
 def _impropriety(rule: Rule, lie: Witness) -> Claim | None:

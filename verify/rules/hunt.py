@@ -14,11 +14,12 @@ from sympy.core.relational import Relational
 
 from numeric.balls import compile_ball, holds
 from theorems.errors import InputError
-from theorems.rules import BinaryRule, FamilyRule, PmvRule, Rule, Values, along, q
+from theorems.rules import BinaryRule, FamilyRule, PmvRule, Rule, Values, along, p, q
+from theorems.search.proof import algebra
 from theorems.search.rule.formulas import tidy
-from theorems.search.rule.pieces import pieces, slope
+from theorems.search.rule.pieces import number, pieces, slope
 from theorems.vocabulary.core import size
-from theorems.vocabulary.node import exact
+from theorems.vocabulary.node import exact, substitute
 from verify.checker import refute
 from verify.rules.points import SIMPLE, assignments, fraction, zeros
 
@@ -72,7 +73,9 @@ def find_tie(rule: Rule, member: Values) -> Witness | None:
             if arb.overlaps(*ends) and tidy(piece.weight) == 0:
                 truth, lie = (_on(line, x) for x in shares)
                 tie = sp.Eq(one.expected(truth, truth), one.expected(truth, lie), evaluate=False)
-                if holds(tie) or refute(one.propriety(True), {one.truth: truth, one.lie: lie}).proved:
+                if holds(one.admits(truth) & one.admits(lie)) and (
+                    holds(tie) or refute(one.propriety(True), {one.truth: truth, one.lie: lie}).proved
+                ):
                     return _witness(one, truth, lie, mpmath.mpf(0), member)
     return None
 
@@ -110,10 +113,13 @@ def real(ball: arb) -> mpmath.mpf:
 
 
 def _named_lengths(rule: PmvRule) -> Iterator[int]:
-    """The numbers that len(p) is compared with, and the next ones."""
+    """The lengths at which a formula in len(p) changes its sign, and the next ones."""
+    n = sp.Dummy()
     for node in sp.Tuple(rule.loss, *rule.given).atoms(Relational, sp.Add):
-        if any(isinstance(term, size) for arg in node.args for term in (arg, -arg)):
-            named = (abs(int(arg)) + step for arg in node.args if arg.is_Integer for step in (0, 1))
+        if node.has(size):
+            gap = substitute(node.lhs - node.rhs if node.is_Relational else node, {size(p): n})
+            roots = (number(root, {}) for root in algebra.zeros(gap, n)) if gap.free_symbols == {n} else ()
+            named = (int(root) + step for root in roots if root.is_finite for step in (0, 1))
             yield from (length for length in named if 2 <= length <= MOST_OUTCOMES)
 
 

@@ -1,8 +1,8 @@
 """From the user's text to a `Rule`, refusing one that lacks a real value somewhere inside the simplex."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any, TypeAlias
 
 import sympy as sp
@@ -15,14 +15,15 @@ from theorems.domain import conjuncts, definedness, gather
 from theorems.errors import InputError
 from theorems.parser import Problem, read
 from theorems.rules import BinaryRule, FamilyRule, PmvRule, Rule, Values, along, p, q, y
+from theorems.search.proof import algebra
 from theorems.search.rule import building
-from theorems.search.rule.pieces import KINKED, pieces, switches
+from theorems.search.rule.pieces import KINKED, at, pieces, switches
 from theorems.vocabulary.core import size, weigh
 from theorems.vocabulary.kinds import Kind
 from theorems.vocabulary.logic import Quantifier, every, finite
 from theorems.vocabulary.node import Law, exact, rebuild, substitute
 from verify.prover.conditions import require_nonempty
-from verify.rules.decision import accepted, attempt, on_reals
+from verify.rules.decision import accepted, attempt, is_cut_faithfully, on_reals
 from verify.rules.hunt import lines
 from verify.rules.points import GRID, SIMPLE, fraction, members, zeros
 
@@ -82,7 +83,7 @@ def require_defined(rule: Rule, problem: Problem) -> None:
     """Raise `InputError` with a place where the rule, as it was written, has no real value."""
     written = [condition for condition in problem.defined if not condition.has(y, Quantifier)]
     if not isinstance(rule, FamilyRule) and not _surely_defined(rule, written):
-        for member in members(rule):
+        for member in chain(members(rule), _members_at_risk(rule)):
             _probe(rule.at(member), [substitute(c, member) for c in written], member)
 
 
@@ -99,8 +100,16 @@ def built(entropy: Source | None, weight: Source | None, given: Given, timeout: 
     if not formula.has(q):
         problem = read_formula(substitute(formula, {p: q}), [substitute(c, {p: q}) for c in problem.given])
     require_defined(function := rule_of(problem), problem)
-    build: Callable[..., sp.Expr] = building.from_weight if entropy is None else building.from_entropy
-    if (loss := attempt(lambda: build(function, members(function)[0]), timeout)) is None:
+    assert isinstance(function, BinaryRule)
+    parts = pieces(function, members(function)[0]) if is_cut_faithfully(function) else ()
+    if entropy is not None:
+        loss = attempt(lambda: building.from_entropy(function, parts), timeout)
+    elif parts:
+        loss = attempt(lambda: building.from_weight(parts), timeout)
+    else:
+        hint = "; give the range of the parameters" if function.parameters else ""
+        raise InputError(f"no formula was found for the places where {formula} changes its case{hint}")
+    if loss is None:
         raise InputError(f"no rule could be built from {formula}")
     return loss
 
@@ -140,6 +149,20 @@ def _surely_defined(rule: Rule, written: list[Boolean]) -> bool:
     return bool(accepted(Claim(id="rule/defined", statement=statement, given=rule.given)))
 
 
+def _members_at_risk(rule: Rule) -> Iterator[Values]:
+    """Members in which a denominator, or the argument of a root or a logarithm, changes its sign."""
+    for event, _ in lines(rule) if rule.parameters else ():
+        for gap in _limits(sp.Tuple(event.hit, event.miss)):
+            ends = [at(gap, sp.Rational(k, 2)) for k in range(3)]
+            for change in (a * b for a, b in pairwise(ends) if gap.has(q)):
+                if algebra.has_value(change) and change.free_symbols <= set(rule.parameters):
+                    yield from members(rule.within(sp.Lt(change, 0, evaluate=False)), 1)[:1]
+
+
+def _limits(expr: sp.Basic) -> Iterator[sp.Expr]:
+    return (gap for need in conjuncts(gather(expr, definedness)) for gap in switches(need))
+
+
 def _probe(rule: Rule, written: list[Boolean], member: Values) -> None:
     for event, line in lines(rule, thorough=True):
         forecast = q if line is None else along(*line, q)
@@ -172,7 +195,8 @@ def _undefined(rule: BinaryRule, written: list[Boolean]) -> Iterator[tuple[sp.Ra
         lo, hi = fraction(piece.lo), fraction(piece.hi)
         marks = {lo, hi}
         for need in conjuncts([*written, *gather(sp.Tuple(piece.hit, piece.miss), definedness)]):
-            found = [x for gap in switches(need) for x in zeros(gap, lo, hi)]
+            gaps = (gap for gap in switches(need) if gap.free_symbols == {q})  # not under an integral
+            found = [x for gap in gaps for x in zeros(gap, lo, hi)]
             marks.update(found)
             yield from failures(found)
             if isinstance(need, sp.Ne | sp.Gt | sp.Lt) and not need.has(*KINKED):

@@ -10,13 +10,14 @@ from typing import Any
 import mpmath
 import numpy as np
 import sympy as sp
+from flint import arb
 
-from numeric.balls import compile_ball
+from numeric.balls import compile_ball, holds
 from theorems.claim import Claim
 from theorems.rules import BinaryRule, Rule, Values, p, q
 from theorems.search.proof.algebra import kernels
 from theorems.search.rule import acts, optimality
-from theorems.search.rule.pieces import pieces, slope
+from theorems.search.rule.pieces import at, pieces, slope
 from theorems.search.rule.pmv import i
 from theorems.vocabulary.node import exact, substitute
 from verify.rules.decision import (
@@ -28,12 +29,15 @@ from verify.rules.decision import (
     evident,
     find,
     find_briefly,
+    is_cut_faithfully,
     overall,
 )
 from verify.rules.hunt import Witness, clusters
 from verify.rules.points import GRID, SIMPLE, fraction, members, zeros
 
 SECONDS = 20  # for each of the proofs
+LIMIT_SECONDS = 5
+MEMBERS = 12  # on which a family's act is tried
 
 
 @dataclass(frozen=True)
@@ -52,8 +56,9 @@ def repair(rule: Rule, lie: Witness, decide: Callable[[Rule, Claim | None], list
     search: Callable[..., acts.Act] = (
         acts.binary_act if isinstance(rule, BinaryRule) else partial(acts.pmv_act, find=find)
     )
-    act = attempt(lambda: search(rule, sample)) or acts.Act()
-    if act.obstacle:
+    searchable = not isinstance(rule, BinaryRule) or is_cut_faithfully(rule)
+    act = (attempt(lambda: search(rule, sample)) if searchable else None) or acts.Act()
+    if act.obstacle and attempt(lambda: _seems_unreached(rule, act, sample)):
         where = "".join(f"with {x} = {value}, " for x, value in sample.items())
         return Repair(note=f"There is no Bayes act inside the simplex: {where}{act.obstacle}.")
     if (
@@ -61,8 +66,7 @@ def repair(rule: Rule, lie: Witness, decide: Callable[[Rule, Claim | None], list
         and isinstance(rule, BinaryRule)
         and _proved(partial(_stationary, rule, sample))
     ):
-        note = "The act and the properized rule are proved wherever the equation has a solution."
-        return Repair(act.equation, True, act.properized, "strictly proper", note)
+        return _implicit(rule, act, sample)
     if act.equation is not None:
         return Repair(act.equation, note="The Bayes act solves the equation, unless it lies on the boundary.")
     if act.formula is None or not attempt(lambda: _seems_best(rule, act, lie, sample)):
@@ -86,6 +90,39 @@ def repair(rule: Rule, lie: Witness, decide: Callable[[Rule, Claim | None], list
 def best_forecast(rule: Rule, truth: Any) -> Any:
     """Where the expected loss is least, or nears its infimum, found numerically."""
     return _best_chance(rule, truth) if isinstance(rule, BinaryRule) else _best_pmv(rule, truth)
+
+
+def _implicit(rule: BinaryRule, act: acts.Act, sample: Values) -> Repair:
+    """Each solution of the equation is proved best, but a truth beyond the link's range has none."""
+    [piece] = pieces(rule, sample)
+    ends = ((piece.lo, "+"), (piece.hi, "-"))
+    reach = attempt(lambda: [_limit(acts.link(piece), end, side) for end, side in ends], LIMIT_SECONDS)
+    if reach is not None and not sp.Tuple(*reach).has(sp.nan, sp.zoo, sp.AccumBounds, sp.Limit):
+        covers = (reach[0] <= piece.lo) & (reach[1] >= piece.hi)
+        if holds(covers, sample) is False:
+            note = (
+                f"The equation has a solution only for truths between {reach[0]} and {reach[1]}. "
+                "For others the expected loss falls towards an end, so no properized rule is given."
+            )
+            return Repair(act.equation, True, note=note)
+        if find_briefly(covers, rule.ranges) if rule.parameters else holds(covers):
+            return Repair(act.equation, True, act.properized, "strictly proper")
+    note = "The act is proved best, and the properized rule proper, wherever the equation has a solution."
+    return Repair(act.equation, True, act.properized, "undecided", note)
+
+
+def _limit(formula: sp.Expr, end: sp.Expr, side: str) -> sp.Expr:
+    """`formula` is smooth, so where it has a value, that is its limit."""
+    value = at(formula, end)
+    return value if value.is_finite else sp.limit(formula, q, end, side)
+
+
+def _seems_unreached(rule: Rule, act: acts.Act, sample: Values) -> bool:
+    """Whether the numbers agree that the best forecasts lie next to the one that is only approached."""
+    if act.approached is None:
+        return True
+    truth, end = (substitute(x, sample) for x in act.approached)
+    return bool(abs(best_forecast(rule.at(sample), truth) - float(end)) < 1e-12)
 
 
 def _proved(derive: Callable[[], Claim | None]) -> Claim | None:
@@ -116,10 +153,25 @@ def _best_chance(rule: BinaryRule, truth: sp.Expr) -> mpmath.mpf:
     for piece in pieces(rule, {}):
         lo, hi = fraction(piece.lo), fraction(piece.hi)
         turns = zeros(slope(piece.expected(rule.truth, q)), lo, hi, {rule.truth: truth}, bits=56)
-        options |= {lo + hair: lo, hi - hair: hi, **{x: x for x in (*turns, lo, hi)}}
-    heights = {x: ball.mid() for x in options if (ball := height([x], 512)).is_finite()}
-    best = options[min(heights, key=heights.__getitem__)]
+        options |= {lo + hair: lo, hi - hair: hi, **{x: x for x in (*turns, lo, hi) if 0 < x < 1}}
+
+    def cost(x: Fraction) -> arb:
+        return ball.mid() if (ball := height([x], 512)).is_finite() else arb.pos_inf()
+
+    if not is_cut_faithfully(rule):
+        grid = [x for x in GRID if holds(rule.allowed, {q: x})]
+        options |= {x: x for x in [_valley(cost, grid)]}
+    best = options[min(options, key=cost)]
     return mpmath.mpf(best.numerator) / best.denominator
+
+
+def _valley(cost: Callable[[Fraction], arb], grid: list[Fraction]) -> Fraction:
+    """The lowest point near the grid's lowest, by ever finer grids, which need no slope."""
+    for _ in range(24):
+        k = grid.index(lowest := min(grid, key=cost))
+        below, above = grid[max(k - 1, 0)], grid[min(k + 1, len(grid) - 1)]
+        grid = sorted({lowest + (end - lowest) * n / 4 for end in (below, above) for n in range(5)})
+    return lowest
 
 
 def _best_pmv(rule: Rule, truth: Sequence[sp.Expr]) -> list[mpmath.mpf]:
@@ -146,7 +198,7 @@ def _seems_best(rule: Rule, act: acts.Act, lie: Witness, sample: Values) -> bool
     mean, admitted = (compile_ball(e, names) for e in (rule.expected(*names[:2]), rule.admits(rule.lie)))
     formula = compile_ball(act.formula, [i, *names])
     scored = compile_ball(replace(rule, loss=act.properized).expected(rule.truth, rule.truth), names)
-    for member, truth in product([sample, *members(rule)], rivals):
+    for member, truth in product([sample, *members(rule, MEMBERS)], rivals):
         values = [member[x] for x in rule.parameters]
         entries = [formula.evaluate([k, truth, truth, *values], 256) for k in range(len(truth.args) or 1)]
         if any(entry < 0 or entry > 1 for entry in entries):

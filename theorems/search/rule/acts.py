@@ -1,6 +1,6 @@
 """The Bayes act, which is the best forecast for each truth, and the properized rule, which scores it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations, groupby, pairwise
@@ -12,7 +12,7 @@ from theorems.search.proof.algebra import zeros
 from theorems.search.proof.goal import signed
 from theorems.search.rule.binary import Finder
 from theorems.search.rule.formulas import tidy
-from theorems.search.rule.pieces import CLOSE, Piece, at, between, number, pieces, slope
+from theorems.search.rule.pieces import CLOSE, KINKED, Piece, at, between, number, pieces, slope
 from theorems.search.rule.pmv import i, shape_of, total
 from theorems.vocabulary.core import entry, size
 from theorems.vocabulary.node import substitute
@@ -26,6 +26,7 @@ class Act:
     equation: sp.Eq | None = None
     properized: sp.Expr | None = None
     obstacle: str = ""
+    approached: tuple[sp.Expr, sp.Expr] | None = None  # a truth, and where its expected loss keeps falling
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ def binary_act(rule: BinaryRule, sample: Values) -> Act:
     links = {piece: found for piece in parts if (found := link(piece)) is not None}
     solved = {piece: _inverses(piece, found, rule.truth) for piece, found in links.items()}
     if all(solved.values()):
-        options = [*_stationary(solved), *dict.fromkeys(_ends(rule, parts))]
+        options = [*_stationary(solved), *dict.fromkeys(_ends(rule, parts, sample))]
         handovers = [at(found, end) for piece, found in links.items() for end in (piece.lo, piece.hi)]
         return _lowest(rule, options, handovers, sample)
     if len(parts) > 1:
@@ -71,16 +72,22 @@ def binary_act(rule: BinaryRule, sample: Values) -> Act:
 
 def pmv_act(rule: PmvRule, sample: Values, find: Finder) -> Act:
     """From Lagrange's condition, for a loss that is linear in its sums."""
-    if (shape := shape_of(rule)) is None or shape.rest:
+    if (shape := shape_of(rule)) is None or shape.rest or (shape.own + shape.each).has(*KINKED):
         return Act()
     truth, level, length = rule.fresh("t"), rule.fresh("c"), {shape.length: size(p)}
     marginal = truth * slope(shape.own) + slope(shape.each)
     bend, inside = slope(marginal), [q > 0, q < 1, truth > 0, truth < 1, shape.length >= 2]
     middle = {**sample, q: sp.S.Half, truth: sp.S.Half, shape.length: sp.Integer(3)}
-    if number(bend, middle) <= 0 and find(signed(-bend), [*rule.ranges, *inside]):
+    limited = substitute(rule.allowed, {size(p): shape.length}).has(p)
+    if not limited and number(bend, middle) <= 0 and find(signed(-bend), [*rule.ranges, *inside]):
         return Act(obstacle="the expected loss is concave, and so is least at a vertex of the simplex")
     factors = sp.separatevars(tidy(-marginal, q, truth), symbols=[q, truth], dict=True, force=True)
-    if factors and not (power := tidy(slope(factors[q]) * q / factors[q])).has(q) and power != 0:
+    if (
+        not limited
+        and factors
+        and not (power := tidy(slope(factors[q]) * q / factors[q])).has(q)
+        and power != 0
+    ):
         share = substitute(factors[truth], {truth: q}) ** (-1 / power)
         whole = sp.Dummy(positive=True)
         linear = share.is_polynomial(q) and sp.degree(share, q) == 1
@@ -116,10 +123,14 @@ def _stationary(solved: dict[Piece, list[sp.Expr]]) -> Iterator[_Option]:
             yield _Option(forecast, hit, miss, piece)
 
 
-def _ends(rule: BinaryRule, parts: Iterable[Piece]) -> Iterator[_Option]:
+def _ends(rule: BinaryRule, parts: Sequence[Piece], sample: Values) -> Iterator[_Option]:
     """Each end of a piece; a point inside a flat one; then each end as a limit from inside."""
-    for end in dict.fromkeys(end for piece in parts for end in (piece.lo, piece.hi)):
-        yield _Option(end, at(rule.hit, end), at(rule.miss, end))
+    for piece in parts:
+        for end in (piece.lo, piece.hi):
+            # 0 and 1 are not forecasts, so they count only as the limits of those that are.
+            losses = ([number(at(loss, end), sample) for loss in (x.hit, x.miss)] for x in (piece, rule))
+            if all(map(_alike, *losses)) if end in (0, 1) else _admitted(rule, end, sample):
+                yield _Option(end, at(rule.hit, end), at(rule.miss, end))
     for piece in parts:
         if not (piece.hit.has(q) or piece.miss.has(q)):
             yield _Option(piece.middle, piece.hit, piece.miss)
@@ -127,12 +138,26 @@ def _ends(rule: BinaryRule, parts: Iterable[Piece]) -> Iterator[_Option]:
             yield _Option(end, at(piece.hit, end), at(piece.miss, end), reached=False)
 
 
+def _admitted(rule: BinaryRule, forecast: sp.Expr, sample: Values) -> bool:
+    return substitute(rule.admits(forecast), sample) is not sp.false
+
+
+def _alike(first: sp.Expr, second: sp.Expr) -> bool:
+    return first == second or ((gap := first - second) is not sp.nan and bool(abs(gap) <= CLOSE))
+
+
+def _unreached(truth: sp.Expr, forecast: sp.Expr) -> Act:
+    falls = f"the expected loss falls as the forecast nears {forecast}, but has no least value"
+    return Act(obstacle=f"for the truth {truth}, {falls}", approached=(truth, forecast))
+
+
 def _lowest(rule: BinaryRule, options: list[_Option], handovers: list[sp.Expr], sample: Values) -> Act:
     """The act that takes the cheapest option for each truth."""
     lines = {option.mean for option in options if option.mean.is_polynomial(q)}
     finite = [line for line in sp.ordered(lines) if not line.has(sp.oo, -sp.oo, sp.zoo, sp.nan)]
     crossings = [root for a, b in combinations(finite, 2) for root in zeros(a - b, q)]
-    cuts = [sp.S.Zero, *between([*handovers, *crossings], sp.S.Zero, sp.S.One, sample), sp.S.One]
+    first, *_, last = (end for piece in pieces(rule, sample) for end in (piece.lo, piece.hi))
+    cuts = [first, *between([*handovers, *crossings], first, last, sample), last]
 
     def cheapest(cell: tuple[sp.Expr, sp.Expr]) -> _Option:
         costs = [option.cost({**sample, q: substitute(sum(cell) / 2, sample)}) for option in options]
@@ -143,15 +168,20 @@ def _lowest(rule: BinaryRule, options: list[_Option], handovers: list[sp.Expr], 
     for option, cells in runs:
         truth = sum(cells[0]) / 2
         if not option.reached or option.cost({**sample, q: substitute(truth, sample)}) is -sp.oo:
-            falls = f"the expected loss falls as the forecast nears {option.forecast}, but has no least value"
-            return Act(obstacle=f"for the truth {truth}, {falls}")
+            return _unreached(truth, option.forecast) if _admitted(rule, truth, sample) else Act()
     tests = []
     for (left, cells), (right, _) in pairwise(runs):
         point = {**sample, q: substitute(cut := cells[-1][1], sample)}
-        if (gap := number(left.mean - right.mean, point)) is sp.nan or abs(gap) > CLOSE:
+        least = number(left.mean, point)
+        if least is sp.nan or not _alike(least, number(right.mean, point)):
             return Act()  # the two cross at a truth that has no formula
-        real = number(rule.expected(q, left.forecast) - left.mean, point)
-        tests.append(q <= cut if real is not sp.nan and abs(real) <= CLOSE else q < cut)
+        if any(option.cost(point) < least - CLOSE for option in options):
+            return Act()  # and so does a third, which wins only near the cut
+        real = [_alike(least, number(rule.expected(q, x.forecast), point)) for x in (left, right)]
+        if not any(real):
+            attained = any(x.reached and _alike(least, x.cost(point)) for x in options)
+            return Act() if attained else _unreached(cut, tidy(at(left.forecast, cut)))
+        tests.append(q <= cut if real[0] else q < cut)
     chosen = [(option, test) for (option, _), test in zip(runs, [*tests, sp.true], strict=True)]
     formula = sp.Piecewise(*((option.forecast, test) for option, test in chosen))
     losses = ((y * tidy(option.hit) + (1 - y) * tidy(option.miss), test) for option, test in chosen)

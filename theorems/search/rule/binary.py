@@ -91,7 +91,8 @@ def _of_rule(rule: BinaryRule, piece: Piece, of_formula: Claim, strictly: bool) 
     rounded = [
         Have(sp.Implies((piece.lo < x) & (x < piece.hi), sp.Eq(at(node, x), value, evaluate=False)))
         for x in both
-        for node, value in piece.roundings
+        for node, value in piece.kinks
+        if isinstance(node, sp.floor | sp.ceiling)
     ]
     ends = [end for end in (piece.lo, piece.hi) if end not in (0, 1)]
     places = ([*(sp.Eq(x, end) for end in ends), (piece.lo < x) & (x < piece.hi)] for x in both)

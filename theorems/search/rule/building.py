@@ -1,24 +1,26 @@
 """The rule that has a given entropy (Savage's representation) or weight function (Schervish's)."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import sympy as sp
 
 from theorems.errors import InputError
-from theorems.rules import BinaryRule, Values, p, q, y
+from theorems.rules import BinaryRule, p, q, y
 from theorems.search.rule.formulas import tidy
-from theorems.search.rule.pieces import Piece, at, pieces, slope
+from theorems.search.rule.pieces import Piece, at, slope
 from theorems.search.rule.pmv import total
-from theorems.vocabulary import beta_i, integral
+from theorems.vocabulary import beta_i, integral, when
 from theorems.vocabulary.core import entry, size, summed, weigh
 from theorems.vocabulary.node import substitute, unfold
 
 
-def from_entropy(entropy: BinaryRule, sample: Values) -> sp.Expr:
-    """The tangent to the entropy at the forecast, read at the outcome."""
+def from_entropy(entropy: BinaryRule, parts: Sequence[Piece]) -> sp.Expr:
+    """The tangent to the entropy at the forecast, read at the outcome. Its pieces, if known, are tidied."""
+    if not parts or any(tidy(at(entropy.hit, x.hi) - at(x.hit, x.hi)) != 0 for x in parts[:-1]):
+        return entropy.hit + (y - q) * _branchwise_slope(entropy.hit)
     tangents = [
         (piece, tidy(piece.hit + (1 - q) * slope(piece.hit)), tidy(piece.hit - q * slope(piece.hit)))
-        for piece in pieces(entropy, sample)
+        for piece in parts
     ]
     return _joined(tangents)
 
@@ -27,31 +29,47 @@ def from_pmv_entropy(entropy: sp.Expr) -> sp.Expr:
     """The same, for an entropy that is a function of sums over the outcomes."""
     entropy = unfold(entropy).replace(weigh, sp.Mul)
     sums = {node: sp.Dummy(positive=True) for node in sp.ordered(entropy.atoms(summed))}
-    outer = loss = substitute(entropy, sums)
+    outer = common = substitute(entropy, sums)
+    own = sp.S.Zero
     summands = {name: substitute(node.body, {entry(p, node.variable): q}) for node, name in sums.items()}
     if sp.Tuple(outer, *summands.values()).has(entry) or any(s.hi != size(p) - 1 or s.lo != 0 for s in sums):
         raise InputError("an entropy of a pmv must be a function of sums such as sum(p[i]**2)")
+    if any(summands[name].has(node.variable) for node, name in sums.items()):
+        raise InputError(
+            "an entropy of a pmv must treat all outcomes alike: its index may stand in p[i] only"
+        )
     for name, summand in summands.items():
-        mean_slope = sp.S.Zero
-        for term in sp.Add.make_args(sp.expand(q * slope(summand))):
+        mean_slope, rate = sp.S.Zero, _branchwise_slope(summand)
+        for term in sp.Add.make_args(sp.expand(q * rate)):
             coefficient, varying = sp.powsimp(term).as_independent(q, as_Add=False)
             if (multiple := tidy(varying / summand)).has(q):
                 mean_slope += coefficient * total(varying)
             else:
                 mean_slope += coefficient * multiple * name
-        loss += outer.diff(name) * (slope(summand) - mean_slope)
-    return substitute(tidy(loss), {q: entry(p, y), **{name: total(s) for name, s in summands.items()}})
+        own += tidy(outer.diff(name) * rate)
+        common -= outer.diff(name) * mean_slope
+    return substitute(
+        own + tidy(common), {q: entry(p, y), **{name: total(s) for name, s in summands.items()}}
+    )
 
 
-def from_weight(weight: BinaryRule, sample: Values) -> sp.Expr:
+def from_weight(parts: Sequence[Piece]) -> sp.Expr:
     """The losses with slopes -(1 - q) w and q w. A sure and right forecast loses 0, if that can be."""
-    parts = pieces(weight, sample)
-    misses = _continued([_antiderivative(q * piece.hit) for piece in parts], [(x.lo, x.hi) for x in parts])
+    misses = _continued([_antiderivative(q * x.hit, x.middle) for x in parts], [(x.lo, x.hi) for x in parts])
     backwards = parts[::-1]
     hits = _continued(
-        [_antiderivative((q - 1) * x.hit) for x in backwards], [(x.hi, x.lo) for x in backwards]
+        [_antiderivative((q - 1) * x.hit, x.middle) for x in backwards], [(x.hi, x.lo) for x in backwards]
     )
     return _joined(list(zip(parts, hits[::-1], misses, strict=True)))
+
+
+def _branchwise_slope(formula: sp.Expr) -> sp.Expr:
+    """The slope of whichever branch is in force. At a corner of a concave function, that is a tangent's."""
+    cases = formula.replace(sp.Abs, lambda x: when(x >= 0, x, -x)).replace(
+        lambda node: isinstance(node, sp.Min | sp.Max), lambda node: node.rewrite(sp.Piecewise)
+    )
+    steps = {node: sp.Dummy() for node in cases.atoms(sp.sign, sp.Heaviside, sp.floor, sp.ceiling)}
+    return substitute(slope(substitute(cases, steps)), {name: node for node, name in steps.items()})
 
 
 def _joined(losses: list[tuple[Piece, sp.Expr, sp.Expr]]) -> sp.Expr:
@@ -72,7 +90,8 @@ def _continued(formulas: list[sp.Expr], spans: list[tuple[sp.Expr, sp.Expr]]) ->
     return moved
 
 
-def _antiderivative(rate: sp.Expr) -> sp.Expr:
+def _antiderivative(rate: sp.Expr, inside: sp.Expr) -> sp.Expr:
+    """One that is real and continuous on the piece around `inside`."""
     coefficient, varying = tidy(rate).as_independent(q, as_Add=False)
     growth = sp.cancel(tidy(slope(varying) / varying * q * (1 - q))) if rate != 0 else sp.nan
     if rate != 0 and growth.is_polynomial(q) and sp.degree(growth, q) <= 1:
@@ -87,11 +106,12 @@ def _antiderivative(rate: sp.Expr) -> sp.Expr:
             )
             return scale * beta_i(a, b, q)
     for found in _candidates(varying):
-        found = found.subs(sp.log(q - 1), sp.log(1 - q))
-        if not found.has(sp.Integral, sp.I, sp.hyper, sp.meijerg, sp.Piecewise, sp.RootSum):
+        found = found.replace(sp.log, lambda x: sp.log(-x if at(x, inside).is_negative else x))
+        jumps = found.has(sp.floor, sp.Piecewise) or (found.has(sp.tan) and not rate.has(sp.tan))
+        if not jumps and not found.has(sp.Integral, sp.I, sp.hyper, sp.meijerg, sp.RootSum):
             return tidy(coefficient * found)
-    t, reach = sp.Symbol(f"t{'_' * any(x.name == 't' for x in rate.free_symbols)}"), q - sp.S.Half
-    return reach * integral(at(rate, sp.S.Half + t * reach), t, 0, 1)  # from 1/2 to q, in either direction
+    t, reach = sp.Symbol(f"t{'_' * any(x.name == 't' for x in rate.free_symbols)}"), q - inside
+    return reach * integral(at(rate, inside + t * reach), t, 0, 1)  # up or down to q
 
 
 def _candidates(rate: sp.Expr) -> Iterator[sp.Expr]:

@@ -74,6 +74,8 @@ def _rational_forms(expr: sp.Expr) -> list[sp.Expr]:
     """As a rational function of its other parts: collected over those, then factored as a whole."""
     names: dict[sp.Expr, sp.Symbol] = defaultdict(sp.Dummy)
     masked = _masked(expr, names)
+    if masked.has(sp.zoo, sp.nan):  # a denominator that is 0 in disguise
+        return [expr]
     if not names:
         return [masked]
     atoms, ring = list(names), fmpq_mpoly_ctx.get(("x", len(names)), "lex")

@@ -10,6 +10,7 @@ from itertools import combinations, pairwise
 
 import sympy as sp
 from sympy.core.relational import Relational
+from sympy.logic.boolalg import Boolean
 
 from theorems.rules import BinaryRule, Values, q
 from theorems.search.proof.algebra import zeros
@@ -29,7 +30,7 @@ class Piece:
     hi: sp.Expr
     hit: sp.Expr
     miss: sp.Expr
-    roundings: tuple[tuple[sp.Expr, sp.Expr], ...] = ()  # each floor and ceiling, with its value here
+    kinks: tuple[tuple[sp.Expr, sp.Expr], ...] = ()  # each kinked function, with its formula here
 
     @property
     def middle(self) -> sp.Expr:
@@ -44,6 +45,12 @@ class Piece:
     def bias(self) -> sp.Expr:
         """The slope of the expected loss at the honest forecast."""
         return q * slope(self.hit) + (1 - q) * slope(self.miss)
+
+    @property
+    def faithful(self) -> Boolean:
+        """That the ends are in order and no kink lies between them. The sample only suggests it."""
+        formulas = sp.And(*(sp.Eq(node, formula, evaluate=False) for node, formula in self.kinks))
+        return (self.lo <= self.hi) & sp.Implies((self.lo < q) & (q < self.hi), formulas)
 
     def expected(self, truth: sp.Expr, forecast: sp.Expr) -> sp.Expr:
         return truth * at(self.hit, forecast) + (1 - truth) * at(self.miss, forecast)
@@ -126,9 +133,7 @@ def _smooth(piece: Piece, sample: Values) -> Iterator[Piece]:
         if isinstance(node, KINKED) and node.has(q):
             case = {node: _case(node, {**sample, q: substitute(piece.middle, sample)})}
             settled = replace(piece, hit=substitute(piece.hit, case), miss=substitute(piece.miss, case))
-            if isinstance(node, sp.floor | sp.ceiling):
-                settled = replace(settled, roundings=(*settled.roundings, *case.items()))
-            yield from _smooth(settled, sample)
+            yield from _smooth(replace(settled, kinks=(*piece.kinks, *case.items())), sample)
             return
     yield piece
 

@@ -53,7 +53,8 @@ def shape_of(rule: PmvRule) -> Shape | None:
     terms, fixed = sp.sift(
         sp.Add.make_args(sp.expand_mul(loss)), lambda t: t.has(p, q, *summands), binary=True
     )
-    if q in rule.parameters or sp.Tuple(*terms, *sums).has(y, p):
+    indices = sp.Tuple(*sums).free_symbols - {q, length, *rule.parameters, *summands}
+    if q in rule.parameters or indices or sp.Tuple(*terms, *sums).has(y, p):
         return None
     own = each = sp.S.Zero
     rest: dict[sp.Symbol, sp.Expr] = defaultdict(lambda: sp.S.Zero)
@@ -86,6 +87,8 @@ def derivation(rule: PmvRule, sample: Values, strictly: bool, find: binary.Finde
 def total(summand: sp.Expr, pmv: sp.Basic = p) -> sp.Expr:
     """The sum over outcomes of a formula in q."""
     coefficient, varying = summand.as_independent(q, as_Add=False)
+    if varying == 1:
+        return coefficient * size(pmv)
     return coefficient * (1 if varying == q else over_outcomes(at(varying, entry(pmv, i)), i, pmv))
 
 

@@ -9,7 +9,7 @@ from sympy.logic.boolalg import Boolean
 from theorems.rules import BinaryRule, Rule, Values, q
 from theorems.search.proof.algebra import zeros
 from theorems.search.rule.formulas import tidy
-from theorems.search.rule.pieces import at, number, pieces, slope, switches
+from theorems.search.rule.pieces import Piece, at, number, pieces, slope, switches
 from theorems.vocabulary.node import substitute
 
 MOST_CUTS = 4
@@ -37,7 +37,7 @@ def failures(
 ) -> Iterator[tuple[Boolean, Boolean]]:
     """Statements that the rule invites a lie, each with an inequality in the parameters that implies it."""
     for piece in pieces(rule, sample):
-        for place in (piece.lo + (piece.hi - piece.lo) * share for share in (THIRD, sp.S.Half, 2 * THIRD)):
+        for place in _places(piece):
             if (bias := tidy(at(piece.bias, place))) != 0:
                 way = 1 if number(bias, sample) > 0 else -1
                 ups, downs = sp.sift(
@@ -53,10 +53,16 @@ def failures(
     yield rule.invites_lies(truth, lie), rule.expected(truth, lie) < rule.expected(truth, truth)
 
 
+def _places(piece: Piece) -> list[sp.Expr]:
+    return [piece.lo + (piece.hi - piece.lo) * share for share in (THIRD, sp.S.Half, 2 * THIRD)]
+
+
 def _critical(rule: BinaryRule, sample: Values) -> Iterator[sp.Expr]:
     """The bias if there is one, and otherwise the quantities that settle the sign of the weight."""
     parts = pieces(rule, sample)
-    biases = [tidy(at(piece.bias, piece.lo + (piece.hi - piece.lo) * THIRD)) for piece in parts]
+    biases = [
+        next(filter(None, (tidy(at(piece.bias, x)) for x in _places(piece))), sp.S.Zero) for piece in parts
+    ]
     jumps = [
         tidy(right.expected(truth, right.lo) - left.expected(truth, right.lo))
         for left, right in pairwise(parts)
