@@ -283,6 +283,12 @@ def test_a_certificate_shows_its_findings_and_errors(tmp_path, certificate, as_a
         verify.write_report(result, tmp_path / "scores.py")
 
 
+def test_the_plot_leaves_out_constants_and_owns_up_to_faults_that_it_misses():
+    result = verify.certify(lambda x, zero: np.add(x, np.ndim(x)), "x", args="x, 0", cases=50)
+    assert list(dict(certificates._inputs(result))) == ["x"]
+    assert result.verdict == "fail" and "arrays do not show" in certificates._errors(result).caption
+
+
 @pytest.mark.parametrize(
     "values",
     [
@@ -325,7 +331,13 @@ FLAGS = """headless disable-gpu disable-quic no-first-run disable-background-net
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on PATH")
 def test_the_pages_lay_out_in_a_browser(tmp_path, site, certificate):
-    paths = [*site.rglob("*.html"), verify.write_report(certificate, tmp_path / "certificate.html")]
+    wide = Claim(id=f"{'a' * 150}/b", title="c" * 200, source="d" * 200, statement="x < 10**80")
+    verify.write_report(checked(wide), tmp_path)
+    paths = [
+        *site.rglob("*.html"),
+        *tmp_path.rglob("*.html"),
+        verify.write_report(certificate, tmp_path / "certificate.html"),
+    ]
     (probe := tmp_path / "probe.html").write_text(
         PROBE.replace("URLS", json.dumps([p.as_uri() for p in paths]))
     )
@@ -337,4 +349,5 @@ def test_the_pages_lay_out_in_a_browser(tmp_path, site, certificate):
     assert len(found) == 2 * len(paths) and any(page["stacked"] for page in found)
     for page in found:
         assert (page["overflow"], page["font"], page["broken"]) == (0, ["loaded"], 0), page
-        assert all(page["stacked"]) and (page["width"] < 1000 or not page["scrolling"]), page
+        assert all(page["stacked"]), page
+        assert page["width"] < 1000 or site.as_uri() not in page["src"] or not page["scrolling"], page

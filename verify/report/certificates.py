@@ -17,6 +17,7 @@ from verify.report.markup import rendered
 LEAST, MOST = -8, 12  # the powers of ten at which errors are clipped
 NO_NUMBER = MOST + 3  # the row of answers that are not numbers
 COLUMNS = 3
+UNSEEN = ("array", "broadcast", "overwrite")  # findings whose cases are right one by one
 
 
 def page(result: Certificate | Audit, name: str) -> str:
@@ -61,20 +62,22 @@ def _errors(certificate: Certificate) -> Picture | None:
             axes.set_yticks(list(marks), list(marks.values()) if at % columns == 0 else [""] * len(marks))
             axes.set(xlabel=label, ylim=(LEAST - 1, NO_NUMBER + 1 if (errors > 1).any() else 2))
         caption = "The error of each case against each input, as a multiple of the error allowed."
-        return picture(
-            figure, f"{caption} {(errors > 1).sum():,} of {len(errors):,} cases are above the line."
-        )
+        caption += f" {(errors > 1).sum():,} of {len(errors):,} cases are above the line."
+        if any(finding.kind in UNSEEN for finding in certificate.findings):
+            caption += " Faults in the handling of arrays do not show here."
+        return picture(figure, caption)
 
 
 def _inputs(certificate: Certificate) -> Iterator[tuple[str, np.ndarray]]:
-    """Each number in the call. A vector shows as its least and its greatest entry."""
+    """Each number that varies in the call. A vector shows as its least and its greatest entry."""
     columns = zip(*(case.args for case in certificate.judged), strict=True)
     for name, column in zip(certificate.args, columns, strict=False):
-        if all(np.ndim(value) == 0 for value in column):
-            yield name, np.array(column, float)
-        else:
-            yield f"least of {name}", np.array([np.min(value) for value in column], float)
-            yield f"greatest of {name}", np.array([np.max(value) for value in column], float)
+        least, greatest = (np.array([end(value) for value in column], float) for end in (np.min, np.max))
+        if (least != greatest).any():
+            yield f"least of {name}", least
+            yield f"greatest of {name}", greatest
+        elif (least != least[0]).any():
+            yield name, least
 
 
 def _spread(values: np.ndarray) -> tuple[np.ndarray, tuple[Any, list[str]]]:

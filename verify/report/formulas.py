@@ -74,9 +74,8 @@ def _pieces(items: Items, before: str, after: str) -> str:
             if isinstance(item, _Group) and item.opening in _BREAKABLE and _width(item.items) > WIDE:
                 size = r"\bigg" if _TALL.search(_latex(item.items)) else r"\big"
                 before += f"{_latex(items[:at])} {size}l{item.opening[-1]}"
-                return _pieces(
-                    item.items, before, f"{size}r{item.closing[-1]} {_latex(items[at + 1 :])}{after}"
-                )
+                closing = f"{{{size}r{item.closing[-1]}{{}}}}"  # a bare one shrinks under an exponent
+                return _pieces(item.items, before, f"{closing} {_latex(items[at + 1 :])}{after}")
     latex = rf"\displaystyle {before} {_latex(items)} {after}"
     latex = re.sub(r"(\\text\{[^{}]*\})\s*-", r"\1{-}", latex)  # after a word, a minus is unary
     return _CONVERTER.convert_with_local_state(latex, displaystyle=False)
