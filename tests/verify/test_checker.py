@@ -391,3 +391,10 @@ def test_sympy_still_settles_the_constants_that_are_certain():
     assert (sp.floor(sp.pi), sp.ceiling(-sp.E), int(-sp.pi), sp.sign(log(2) - 1)) == (3, -2, -3, -1)
     assert (sqrt(2) < sp.pi / 2) is sp.true
     assert sp.Mod(sp.erf(100), 1) != 0
+
+
+def test_a_premise_that_cannot_be_read_does_not_outlive_its_step():
+    total = v.summed(log(x), i, 0, n)
+    never = Eq((x + 1) ** 2 + (a + 1) ** 2, x**2 + 2 * x + a**2 + 2 * a)
+    premise = v.finite(sp.zeta(total)) & (total + a + x + n + a**2 > 0) & never
+    assert not follows(v.finite(total), Have(premise >> (x > 1)), given=[n >= 0, a > 0])

@@ -180,6 +180,10 @@ def test_the_same_seed_gives_the_same_witness():
         ("entropy(p)", ["kl(p, q) < 0"], ["kl(p, q) < 0"]),
         ("entropy(p)", ["len(p) == 1"], ["len(p)"]),
         ("x", ["1 > 2"], ["1 > 2"]),
+        ("Integral(Integral(1, (t, u, 0)), (u, -1, 2))", [], ["u <= 0"]),
+        ("expected(sqrt(t), t, Normal(0, 1))", [], ["t >= 0"]),
+        ("expected(1/t, t, Poisson(1))", [], ["Ne(t, 0)"]),
+        ("sum(1/k for k in range(n))", ["n > 3"], ["n > 3", "Ne(k, 0)"]),
     ],
 )
 def test_an_empty_domain_names_the_clash(source, given, named):
@@ -191,7 +195,14 @@ def test_an_empty_domain_names_the_clash(source, given, named):
 
 @pytest.mark.parametrize(
     ("source", "given"),
-    [("crps(Ensemble(xs), y)", ["xs[0] < 0"]), ("x", ["x**2 == 2"]), ("x", ["x > 1e300"])],
+    [
+        ("crps(Ensemble(xs), y)", ["xs[0] < 0"]),
+        ("x", ["x**2 == 2"]),
+        ("x", ["x > 1e300"]),
+        ("Integral(sqrt(1 - t**2)/t, (t, -1, 1))", []),
+        ("expected(log(t), t, Exponential(1))", []),
+        ("sum(1/k for k in range(n))", []),
+    ],
 )
 def test_a_thin_domain_is_not_empty(source, given):
     assert require_nonempty(read(source, given), seconds=AMPLE) is None

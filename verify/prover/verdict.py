@@ -15,6 +15,7 @@ from theorems.deadline import OutOfTime, within
 from theorems.search.proof.goal import Goal
 from theorems.search.proof.search import DEAD_END
 from theorems.vocabulary.kinds import Kind
+from theorems.vocabulary.logic import Quantifier
 from verify.checker import replay
 from verify.prover.hunt import DENIAL, Hunt, Witness
 from verify.prover.judge import searches
@@ -72,10 +73,11 @@ def prove(
     found = clock.first(_turns(goal, hunts))
     hunts = [hunt for hunt in hunts if hunt.posed.id != DENIAL]
     held, unknown = sum(hunt.held for hunt in hunts), sum(hunt.unknown for hunt in hunts)
-    variables, notes = goal.domain.kinds, tuple(cautions(problem))
-    if hunts and problem.given and not isinstance(found, dict) and not any(hunt.seen for hunt in hunts):
+    variables, notes, assumed = goal.domain.kinds, tuple(cautions(problem)), assumptions(problem)
+    narrowed = problem.given or any(condition.has(Quantifier) for condition in assumed)
+    if hunts and narrowed and not isinstance(found, dict) and not any(hunt.seen for hunt in hunts):
         notes += ("No point was found that meets the conditions; there may be none.",)
-    decision = Decision("undecided", goal.statement, None, variables, assumptions(problem), notes=notes)
+    decision = Decision("undecided", goal.statement, None, variables, assumed, notes=notes)
     if isinstance(found, Claim):
         return replace(decision, verdict="proved", cited=replay(found).cited, proof=found)
     if found is not None:
