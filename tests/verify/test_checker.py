@@ -226,6 +226,9 @@ def test_a_value_cannot_erase_what_a_finite_term_required():
     scaled = Claim(id="scaled", statement=x > 0, given=[v.finite(a * log(x))])
     assert follows(x**3 > 0, Cite(scaled, a=2), given=[v.finite(log(x))])
     assert not follows(x > 0, Cite(scaled, a=0))
+    cases = Claim(id="cases", statement=x > 0, given=[v.finite(a * sp.Piecewise((y, x > 0)))])
+    assert replay(cases).proved
+    assert not follows(x > 0, Cite(cases, a=0, y=1))
     difference = Claim(id="difference", statement=sp.Implies(v.finite(log(x) - log(y)), x > 0))
     assert not follows(x > 0, Cite(difference, y=x))
     general = Have(v.forall(sp.Implies(v.finite(a * log(x)), x > 0), a))

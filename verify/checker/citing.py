@@ -85,8 +85,8 @@ def instance(context: Context, result: Claim, values: Mapping[Any, Any]) -> tupl
     unfolded = unfold(stated)
     context.require(sp.And(*map(read, gather(unfolded, finite_density))))
     # The proof may have drawn on the parts of a finite term, which these values may erase.
-    parts = conjuncts(map(logic.spelled_out, unfolded[1:]))
-    context.require(sp.And(*(read(part) for part in parts if part.has(finite) and part not in unfolded[1:])))
+    parts = conjuncts(logic.spelled_out(given) for given in unfolded[1:] if given.has(finite))
+    context.require(sp.And(*(read(part) for part in parts if part not in unfolded[1:])))
     guarded = logic.guarded(unfolded[0])
     return list(map(read, hypotheses)), read(statement if guarded == unfolded[0] else guarded)
 
