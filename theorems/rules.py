@@ -187,11 +187,26 @@ class FamilyRule(Rule):
     def written(self) -> sp.Tuple:
         return sp.Tuple(*sp.ordered(self.law.free_symbols))
 
+    @cached_property
+    def truth(self) -> sp.Tuple:
+        return sp.Tuple(*(self.fresh(f"{x}_true") for x in self.written))
+
+    @cached_property
+    def lie(self) -> sp.Tuple:
+        return self.written
+
     def put(self, expr: sp.Basic, forecast: Any) -> Any:
         return substitute(expr, dict(zip(self.written, exact(forecast), strict=True)))
 
     def expected(self, truth: Any, forecast: Any) -> sp.Expr:
         return expected(self.put(self.loss, forecast), y, self.put(self.law, truth))
+
+    def honesty_pays(self, truth: Any, lie: Any, strictly: bool) -> Boolean:
+        honest, lying = self.expected(truth, truth), self.expected(truth, lie)
+        if strictly:
+            differ = sp.Or(*(sp.Ne(a, b, evaluate=False) for a, b in zip(truth, lie, strict=True)))
+            return sp.Implies(differ, sp.Lt(honest, lying, evaluate=False))
+        return sp.Le(honest, lying, evaluate=False)
 
 
 @dataclass(frozen=True, kw_only=True)

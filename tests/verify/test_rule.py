@@ -10,7 +10,7 @@ from numeric.balls import compile_ball, holds
 from theorems.errors import InputError
 from theorems.parser import parse
 from theorems.rules import BinaryRule, PmvRule
-from theorems.search.rule import binary, pmv
+from theorems.search.rule import acts, binary, pmv
 from theorems.vocabulary import Normal
 from theorems.vocabulary.node import exact, substitute
 from verify import analyze_rule
@@ -93,6 +93,9 @@ def test_generated_rules_are_never_misjudged():
         ("brier(p, y)", "strictly proper"),
         ("-total_log_score(p, y)", "strictly proper"),
         ("rps(p, y)", "strictly proper"),
+        ("rps(p, y)/2 - 3*log(p[y])", "strictly proper"),
+        ("sum((i + 1)*(p[i] - (i == y))**2)", "strictly proper"),
+        ("sum((i - 1)*(p[i] - (i == y))**2)", "improper"),
         ("log_score(p, y)", "strictly proper"),  # it knows that it is a reward
         ("crps(Normal(mu, sigma), y)", "strictly proper"),
         ("-log_score(Logistic(mu, s), y)", "strictly proper"),
@@ -136,11 +139,12 @@ def test_formulas_of_a_proper_rule():
 
 
 def test_the_power_rule_is_properized_for_every_alpha():
-    result = analyze("abs(q - y)**alpha", given="alpha > 1")
+    result = analyze("abs(q - y)**alpha", given="alpha > 1", over_thresholds=True)
     assert_same(result.bayes_act, "1/(1 + ((1 - p)/p)**(1/(alpha - 1)))", alpha=[sp.Rational(4, 3), 5])
     assert (result.bayes_act_proved, result.properized_verdict) == (True, "strictly proper")
     assert (result.verdict, result.proper_when) == ("undecided", sp.Eq(alpha, 2))
     assert [case.verdict for case in result.cases] == ["improper", "strictly proper", "improper"]
+    assert result.regions["improper"].as_set() == sp.Reals - sp.FiniteSet(2)
 
 
 def test_the_anderson_darling_integrand_is_properized_for_every_alpha():
@@ -245,6 +249,7 @@ def test_the_eps_log_score_rewards_a_narrower_normal():
         ("(q - y)**2", {"over_thresholds": True, "given": "q > 1/10"}, "runs from 0 to 1"),
         (None, {"weight": "Piecewise((1, q < c), (2, True))"}, "range of the parameters"),
         (None, {"weight": "Max(0, cos(3*q) - q)"}, "changes its case"),
+        ("(y - mu)**2/mu", {"family": "Normal(mu, sigma)"}, "at mu = 0"),
         (None, {"entropy": "-sum(i*p[i]**2)"}, "alike"),
         ("(q - y)**2", {"weight": "1"}, "just one"),
         ("abs(q - y)", {"truths": [2]}, "truth"),
@@ -401,3 +406,24 @@ def test_a_family_of_powers_on_pmvs():
 def test_a_member_is_found_at_which_two_conditions_meet():
     proper = analyze("(a*q + b - y)**2", given="a > 0").proper_when
     assert proper.subs({a: 1, sp.Symbol("b"): 0})
+
+
+def test_an_act_has_a_value_where_the_family_is_proper():
+    rule = BinaryRule(parse("-y*log(q) - (1 - y)*log(1 - q) + a*q"))
+    assert acts.binary_act(rule, {a: sp.S.Half}).formula.subs(a, 0) == p
+
+
+def test_scores_of_laws_are_proved_from_their_expectation():
+    normal = "Normal(mu, sigma)"
+    assert analyze("(y - mu)**2/sigma**2 + 2*log(sigma)", family=normal).verdict == "strictly proper"
+    squared = analyze("(y - mu)**2", family=normal)
+    assert (squared.verdict, squared.tie.truth, squared.tie.lie) == (
+        "proper",
+        Normal(0, 1),
+        Normal(0, sp.S.Half),
+    )
+
+
+def test_the_sign_of_a_multiple_follows_from_what_is_given():
+    assert analyze("-a*log_score(Logistic(mu, s), y)", given="a > 0").verdict == "strictly proper"
+    assert analyze("a*crps(Normal(mu, sigma), y)", given="a < 0").witness is not None

@@ -97,8 +97,9 @@ def _headline(result: "RuleAnalysis") -> str:
 def _rows(result: "RuleAnalysis") -> Iterator[tuple[str, object]]:
     yield result.orientation, result.score
     yield "forecasts", result.forecasts
-    for number, case in enumerate(result.cases if len(result.cases) > 1 else ()):
-        yield "" if number else "cases", f"{case.verdict} where {case.condition}"
+    regions = result.regions
+    for number, (verdict, condition) in enumerate(regions.items() if len(regions) > 1 else ()):
+        yield "" if number else "cases", f"{verdict} where {condition}"
     if result.witness:
         yield "witness", f"{_pair(result.witness)} gains {_digits(result.witness.gain)} over honesty"
     if result.tie:

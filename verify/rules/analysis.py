@@ -66,6 +66,12 @@ class RuleAnalysis:
     notes: tuple[str, ...] = ()
     rule: Rule = field(repr=False)
 
+    @property
+    def regions(self) -> dict[Verdict, Boolean]:
+        """For each verdict, the parameters that get it: the cases, joined."""
+        verdicts = dict.fromkeys(case.verdict for case in self.cases)
+        return {v: _union([case.condition for case in self.cases if case.verdict == v]) for v in verdicts}
+
 
 def analyze_rule(
     loss: Source | None = None,
@@ -150,7 +156,7 @@ def _stages(result: RuleAnalysis, over_thresholds: bool, truths: list[Any]) -> I
     if result.verdict in PROPER:
         yield _described(result, rule)
     elif lie := result.witness:
-        mended = repair(rule, lie, decide)
+        mended = repair(rule, lie, result.cases, decide)
         sign = -1 if result.orientation == "reward" else 1
         result = replace(
             _noted(result, mended.note),

@@ -158,6 +158,11 @@ def _proper(rule: Rule, samples: list[Values]) -> Case | None:
         return None  # a look costs less than a failed proof
     tie = _first(partial(find_tie, rule), samples)
     proof = attempt(lambda: _propriety(rule, samples[0], strictly=tie is None))
+    if proof is None and isinstance(rule, FamilyRule):
+        proof, tie = attempt(lambda: families.in_closed_form(rule, samples[0]), families.SECONDS) or (
+            None,
+            None,
+        )
     return Case("strictly proper" if tie is None else "proper", tie=tie, proof=proof) if proof else None
 
 

@@ -18,10 +18,11 @@ from theorems.rules import BinaryRule, FamilyRule, PmvRule, Rule, Values, along,
 from theorems.search.proof import algebra
 from theorems.search.rule.formulas import tidy
 from theorems.search.rule.pieces import number, pieces, slope
+from theorems.vocabulary import cdf
 from theorems.vocabulary.core import size
 from theorems.vocabulary.node import exact, substitute
 from verify.checker import refute
-from verify.rules.points import SIMPLE, assignments, fraction, zeros
+from verify.rules.points import SIMPLE, USUAL, assignments, fraction, zeros
 
 SCALES = (*range(1, 17), 20, 25, 32, 45, 70, 110, 200, 400)  # a lie of 10**-k is tried for each
 PROBES = (3, 45, 400)
@@ -77,6 +78,18 @@ def find_tie(rule: Rule, member: Values) -> Witness | None:
                     holds(tie) or refute(one.propriety(True), {one.truth: truth, one.lie: lie}).proved
                 ):
                     return _witness(one, truth, lie, mpmath.mpf(0), member)
+    return None
+
+
+def tied_laws(rule: FamilyRule, member: Values, mean: sp.Expr) -> Witness | None:
+    """Two different laws that score alike, by `mean`, a proved formula for the expected loss."""
+    one, mean = rule.at(member), substitute(mean, member)
+    for truth, lie in _nearby_laws(one, thorough=False):
+        believed = substitute(mean, dict(zip(rule.truth, truth, strict=True)))
+        tie = sp.Eq(one.put(believed, truth), one.put(believed, lie), evaluate=False)
+        apart = (sp.Ne(*(cdf(one.put(one.law, x), at) for x in (truth, lie)), evaluate=False) for at in USUAL)
+        if holds(one.admits(lie)) and holds(tie) and any(map(holds, apart)):
+            return _witness(one, truth, lie, mpmath.mpf(0), member)
     return None
 
 

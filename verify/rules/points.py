@@ -86,7 +86,7 @@ def assignments(symbols: tuple[sp.Symbol, ...], conditions: tuple[sp.Basic, ...]
                 break
     edges = (
         {**point, x: end}
-        for point, x in product(found[:1], symbols)
+        for point, x in product(found[:1] or [point], symbols)
         for end in options(x, _without(point, x))[1]
     )
     return [*found, *(point for point in edges if point not in found and holds(allowed, point))]

@@ -25,7 +25,7 @@ from theorems.vocabulary.node import Law, exact, rebuild, substitute
 from verify.prover.conditions import require_nonempty
 from verify.rules.decision import accepted, attempt, is_cut_faithfully, on_reals
 from verify.rules.hunt import lines
-from verify.rules.points import GRID, SIMPLE, fraction, members, zeros
+from verify.rules.points import GRID, SIMPLE, assignments, fraction, members, zeros
 
 MOST_POWER = 1000
 Source: TypeAlias = str | sp.Basic
@@ -82,7 +82,15 @@ def rule_of(problem: Problem, family: Source | None = None) -> Rule:
 def require_defined(rule: Rule, problem: Problem) -> None:
     """Raise `InputError` with a place where the rule, as it was written, has no real value."""
     written = [condition for condition in problem.defined if not condition.has(y, Quantifier)]
-    if not isinstance(rule, FamilyRule) and not _surely_defined(rule, written):
+    if isinstance(rule, FamilyRule):
+        names = (*rule.written, *rule.parameters)
+        for condition in (c for c in written if c.free_symbols <= set(names)):
+            for point in assignments(names, (*rule.given, ~condition), 1):
+                place = ", ".join(f"{name} = {value}" for name, value in point.items())
+                raise InputError(
+                    f"the rule is undefined or not real at {place}; give the range of the forecasts"
+                )
+    elif not _surely_defined(rule, written):
         for member in chain(members(rule), _members_at_risk(rule)):
             _probe(rule.at(member), [substitute(c, member) for c in written], member)
 

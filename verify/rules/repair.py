@@ -1,10 +1,10 @@
 """The best forecast under an improper rule, and the proper rule that comes of scoring it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
-from itertools import product
+from itertools import chain, product
 from typing import Any
 
 import mpmath
@@ -51,14 +51,16 @@ class Repair:
     note: str = ""
 
 
-def repair(rule: Rule, lie: Witness, decide: Callable[[Rule, Claim | None], list[Case]]) -> Repair:
+def repair(
+    rule: Rule, lie: Witness, found: Sequence[Case], decide: Callable[[Rule, Claim | None], list[Case]]
+) -> Repair:
     sample = {x: lie.parameters[x] for x in rule.parameters}
     search: Callable[..., acts.Act] = (
         acts.binary_act if isinstance(rule, BinaryRule) else partial(acts.pmv_act, find=find)
     )
     searchable = not isinstance(rule, BinaryRule) or is_cut_faithfully(rule)
     act = (attempt(lambda: search(rule, sample)) if searchable else None) or acts.Act()
-    if act.obstacle and attempt(lambda: _seems_unreached(rule, act, sample)):
+    if act.obstacle != "" and attempt(lambda: _seems_unreached(rule, act, sample)):
         where = "".join(f"with {x} = {value}, " for x, value in sample.items())
         return Repair(note=f"There is no Bayes act inside the simplex: {where}{act.obstacle}.")
     if (
@@ -68,8 +70,14 @@ def repair(rule: Rule, lie: Witness, decide: Callable[[Rule, Claim | None], list
     ):
         return _implicit(rule, act, sample)
     if act.equation is not None:
-        return Repair(act.equation, note="The Bayes act solves the equation, unless it lies on the boundary.")
-    if act.formula is None or not attempt(lambda: _seems_best(rule, act, lie, sample)):
+        each = "" if isinstance(rule, BinaryRule) else f" for every i with the same {act.equation.rhs}"
+        return Repair(
+            act.equation, note=f"The Bayes act solves the equation{each}, unless it lies on the boundary."
+        )
+    # A formula is likeliest to fail where the verdict turns.
+    turning = (x for case in found for x in members(rule.within(case.condition), 1) if set(x) == set(sample))
+    tried = chain([sample], members(rule, MEMBERS), turning if rule.parameters else ())
+    if act.formula is None or not attempt(lambda: _seems_best(rule, act, lie, tried)):
         hint = " It may take several forms: narrow the parameters." if rule.parameters else ""
         return Repair(note=f"No formula was found for the Bayes act.{hint}")
     formula, properized, proof, inherited = act.formula, replace(rule, loss=act.properized), None, None
@@ -188,7 +196,7 @@ def _best_pmv(rule: Rule, truth: Sequence[sp.Expr]) -> list[mpmath.mpf]:
     return [mpmath.mpf(f"{x:.4f}") for x in found.x]
 
 
-def _seems_best(rule: Rule, act: acts.Act, lie: Witness, sample: Values) -> bool:
+def _seems_best(rule: Rule, act: acts.Act, lie: Witness, tried: Iterable[Values]) -> bool:
     """Whether the act is a forecast that none tried beats, and the properized rule scores as the act does."""
     if isinstance(rule, BinaryRule):
         rivals = [lie.truth, lie.lie, *map(exact, (*SIMPLE[::3], GRID[0], GRID[-1]))]
@@ -198,7 +206,7 @@ def _seems_best(rule: Rule, act: acts.Act, lie: Witness, sample: Values) -> bool
     mean, admitted = (compile_ball(e, names) for e in (rule.expected(*names[:2]), rule.admits(rule.lie)))
     formula = compile_ball(act.formula, [i, *names])
     scored = compile_ball(replace(rule, loss=act.properized).expected(rule.truth, rule.truth), names)
-    for member, truth in product([sample, *members(rule, MEMBERS)], rivals):
+    for member, truth in product(tried, rivals):
         values = [member[x] for x in rule.parameters]
         entries = [formula.evaluate([k, truth, truth, *values], 256) for k in range(len(truth.args) or 1)]
         if any(entry < 0 or entry > 1 for entry in entries):

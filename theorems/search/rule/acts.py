@@ -109,7 +109,7 @@ def _inverses(piece: Piece, belief: sp.Expr, truth: sp.Symbol) -> list[sp.Expr]:
         towards, against = (x ** (1 / power) for x in (q, (1 - q) * at(odds, sp.S.Half)))
         return [tidy(towards / (towards + against))]
     found = list(zeros(belief - truth, q))
-    if len(found) == 2 and sp.denom(sp.together(found[0])).has(truth):  # the usual formula would have a 0/0
+    if len(found) == 2 and sp.denom(sp.together(found[0])).free_symbols:  # the usual formula has a 0/0
         found = [tidy(tidy(sp.expand(sp.Mul(*found)), truth) / other, truth) for other in found[::-1]]
     return [substitute(root, {truth: q}) for root in found]
 

@@ -25,8 +25,11 @@ def from_binary(rule: LawRule, event: BinaryRule, lemmas: Iterable[Claim], stric
             Cite(lifting, hit=sp.Lambda(x, hit), miss=sp.Lambda(x, miss), P=rule.truth),
         ]
         means.append(integral(hit * cdf(rule.truth, x) + miss * (1 - cdf(rule.truth, x)), x, -sp.oo, sp.oo))
-    at_threshold = Cite(proper, **{event.truth.name: cdf(rule.truth, x), "q": cdf(rule.lie, x)})
-    return _thresholdwise(rule, steps, means, x, strictly, at_threshold)
+    # Equal forecasts score alike, which the checker sees more readily of numbers than of CDFs.
+    alike = Have(sp.Implies(sp.Eq(event.truth, event.lie), event.propriety(False).statement))
+    facts = [proper, event.propriety(False, [Cite(proper), alike])] if strictly else [proper]
+    chances = {event.truth.name: cdf(rule.truth, x), "q": cdf(rule.lie, x)}
+    return _thresholdwise(rule, steps, means, x, strictly, *(Cite(fact, **chances) for fact in facts))
 
 
 def derivation(rule: LawRule) -> Claim | None:

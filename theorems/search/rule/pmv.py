@@ -5,7 +5,7 @@ sum(p) = 1 is added. A part built on a norm, as the spherical score is, follows 
 """
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import sympy as sp
 
@@ -35,7 +35,8 @@ class Shape:
     offset: sp.Expr  # the terms that no forecast can change
 
 
-def shape_of(rule: PmvRule) -> Shape | None:
+def shape_of(rule: PmvRule, label: sp.Symbol | None = None) -> Shape | None:
+    """With a `label`, which stands for the number of an outcome, the outcomes need not be treated alike."""
     length = rule.fresh("N")
     sums: dict[sp.Expr, sp.Symbol] = defaultdict(lambda: sp.Dummy("total", positive=True))
 
@@ -46,6 +47,7 @@ def shape_of(rule: PmvRule) -> Shape | None:
         hit, miss = (substitute(node.body, _being(index, truth)) for truth in (True, False))
         apart = walk(substitute(hit - miss, {index: y}))
         summand = substitute(miss, {entry(p, index): q, size(p): length})
+        summand = substitute(summand, {index: label} if label else {})
         return apart + (sums[summand] if summand.has(q) else summand * length)
 
     loss = substitute(walk(unfold(rule.loss)), {entry(p, y): q, size(p): length})
@@ -53,7 +55,8 @@ def shape_of(rule: PmvRule) -> Shape | None:
     terms, fixed = sp.sift(
         sp.Add.make_args(sp.expand_mul(loss)), lambda t: t.has(p, q, *summands), binary=True
     )
-    indices = sp.Tuple(*sums).free_symbols - {q, length, *rule.parameters, *summands}
+    terms = [substitute(term, {y: label} if label else {}) for term in terms]
+    indices = sp.Tuple(*sums).free_symbols - {q, length, label, *rule.parameters, *summands}
     if q in rule.parameters or indices or sp.Tuple(*terms, *sums).has(y, p):
         return None
     own = each = sp.S.Zero
@@ -73,12 +76,17 @@ def shape_of(rule: PmvRule) -> Shape | None:
 
 def derivation(rule: PmvRule, sample: Values, strictly: bool, find: binary.Finder) -> Claim | None:
     """`rule.propriety(strictly)` with steps, if the loss has a shape that is understood."""
-    if (shape := shape_of(rule)) is None:
-        return cumulative.derivation(rule, strictly)
-    sample = {**sample, shape.length: sp.Integer(3)}
+    label = rule.fresh("k")
+    if (shape := shape_of(rule, label)) is None:
+        return (
+            cumulative.derivation(rule, strictly)
+            if len(terms := _by_shape(rule)) < 2
+            else _summed(rule, terms, sample, strictly, find)
+        )
+    sample = {**sample, shape.length: sp.Integer(3), label: sp.S.One}
     groups = [_by_norm(rule, shape, name, sample, find) for name in shape.rest]
     if shape.own != 0 or shape.each != 0:
-        groups.append(_termwise(rule, shape, sample, strictly and not shape.rest, find))
+        groups.append(_termwise(rule, shape, label, sample, strictly and not shape.rest, find))
     if any(group is None for group in groups):
         return None
     return rule.propriety(strictly, [step for group in groups for step in group or ()])
@@ -92,23 +100,41 @@ def total(summand: sp.Expr, pmv: sp.Basic = p) -> sp.Expr:
     return coefficient * (1 if varying == q else over_outcomes(at(varying, entry(pmv, i)), i, pmv))
 
 
+def _by_shape(rule: PmvRule) -> list[PmvRule]:
+    """The terms that treat all outcomes alike, taken together, and each of the others."""
+    terms = [replace(rule, loss=term) for term in sp.Add.make_args(rule.loss)]
+    alike, others = sp.sift(terms, lambda term: shape_of(term) is not None, binary=True)
+    return [replace(rule, loss=sp.Add(*(term.loss for term in alike)))] * bool(alike) + others
+
+
+def _summed(
+    rule: PmvRule, terms: list[PmvRule], sample: Values, strictly: bool, find: binary.Finder
+) -> Claim | None:
+    """A sum of proper rules is proper, and strictly so if one of them is: here the last."""
+    lemmas = [derivation(term, sample, strictly and term is terms[-1], find) for term in terms]
+    return rule.propriety(strictly, [Cite(x) for x in lemmas if x]) if all(lemmas) else None
+
+
 def _being(index: sp.Symbol, outcome: bool) -> dict[sp.Basic, sp.Basic]:
     tests = ((sp.Eq, outcome), (sp.Ne, not outcome))
     return {test(*pair): sp.sympify(truth) for test, truth in tests for pair in ((index, y), (y, index))}
 
 
 def _termwise(
-    rule: PmvRule, shape: Shape, sample: Values, strictly: bool, find: binary.Finder
+    rule: PmvRule, shape: Shape, label: sp.Symbol, sample: Values, strictly: bool, find: binary.Finder
 ) -> list[Step] | None:
-    event = BinaryRule.of(shape.own + shape.each, shape.each, (*rule.ranges, shape.length >= 2))
-    if (multiplier := tidy(pieces(event, sample)[0].bias)).has(q):
+    labelled = sp.Tuple(shape.own, shape.each).has(label)
+    ranges = (*rule.ranges, shape.length >= 2, *[label >= 0, label <= shape.length - 1] * labelled)
+    event = BinaryRule.of(shape.own + shape.each, shape.each, ranges)
+    if (multiplier := tidy(pieces(event, sample)[0].bias)).has(q, label):
         return None
     event = BinaryRule(event.loss - multiplier * q, event.given)
     if (lemma := binary.derivation(event, sample, strictly, find)) is None:
         return None
-    truth, lie, length = entry(rule.truth, i), entry(rule.lie, i), {shape.length: size(p)}
-    honest, lying = (over_outcomes(substitute(event.expected(truth, x), length), i, p) for x in (truth, lie))
-    cite = Cite(lemma, **{event.truth.name: truth, "q": lie, shape.length.name: size(p)})
+    truth, lie = entry(rule.truth, i), entry(rule.lie, i)
+    names = {shape.length: size(p)} | ({label: i} if labelled else {})
+    honest, lying = (over_outcomes(substitute(event.expected(truth, x), names), i, p) for x in (truth, lie))
+    cite = Cite(lemma, **{event.truth.name: truth, "q": lie}, **{x.name: value for x, value in names.items()})
     return [Pointwise(honest <= lying, cite, variable=i, tight=sp.Eq(truth, lie) if strictly else None)]
 
 
