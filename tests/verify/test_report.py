@@ -110,6 +110,10 @@ def test_a_long_formula_is_not_cut_inside_a_bracket_of_any_shape():
     assert [f for f in (sp.floor, sp.Abs, sp.sqrt) if "<code>" in markup.math(f(total) + 1)] == []
 
 
+def test_a_long_name_stands_apart_from_its_neighbours():
+    assert "a</mi><mspace" in markup.math(sp.Symbol("a") * sp.Symbol("bc"))
+
+
 def test_wrapping_keeps_every_symbol_in_order():
     x = sp.Symbol("x")
     terms = sum(sp.Symbol(letter) * x**n for n, letter in enumerate("abcdefghjkmnpq"))

@@ -29,6 +29,7 @@ _BREAKS = [
         r"[,;]",
     )
 ]
+_BESIDE_LONG_NAME = re.compile(r"(\\mathit\{\w+\}(?= [\w\\])|[\w}](?= \\mathit)) ")
 _BREAKABLE = (r"\left(", r"\left[")
 _CONVERTER = LatexToMathML(fancy_error=False)
 
@@ -78,6 +79,7 @@ def _pieces(items: Items, before: str, after: str) -> str:
                 return _pieces(item.items, before, f"{closing} {_latex(items[at + 1 :])}{after}")
     latex = rf"\displaystyle {before} {_latex(items)} {after}"
     latex = re.sub(r"(\\text\{[^{}]*\})\s*-", r"\1{-}", latex)  # after a word, a minus is unary
+    latex = _BESIDE_LONG_NAME.sub(r"\1\\, ", latex)  # or a times bc would read as abc
     return _CONVERTER.convert_with_local_state(latex, displaystyle=False)
 
 
