@@ -18,7 +18,7 @@ _COLOURS = {"proved": "green", "refuted": "magenta", "supported": "yellow", "und
 @click.option("--examples", type=int, help="Fuzzed instances of each claim.  [default: up to 100]")
 @click.option("--thorough", is_flag=True, help="Try more instances, and slow smooth ones.")
 @click.option("--seconds", type=float, help="Time limit of each layer of a claim.  [default: 120]")
-@click.option("--workers", type=int, help="Processes to use.  [default: one for each core]")
+@click.option("--workers", type=int, help="Processes to use.  [default: one for each core, up to 8]")
 @seed_option
 @json_option
 def command(targets: tuple[str, ...], as_json: bool, **options: Any) -> None:
