@@ -190,6 +190,26 @@ def test_gradient():
     assert by_shape.subs({"alpha": 1, "y": 2}) is sp.nan
 
 
+@pytest.mark.parametrize(
+    ("text", "point", "expected"),
+    [
+        ("crps(Truncated(Logistic(0, 1), a, oo), y)", {"a": 1, "y": 1}, -1),
+        ("crps(Binomial(2, p), y)", {"p": 0, "y": 2}, 1),
+    ],
+)
+def test_a_gradient_where_several_parts_have_a_kink(text, point, expected):
+    slope = derive(text, seconds=PATIENT).gradient(y)[y]
+    assert float(slope.subs(point).doit()) == pytest.approx(expected)
+
+
+def test_a_gradient_is_only_in_what_varies_continuously():
+    result = derive("crps(Ensemble(xs), y)", seconds=PATIENT)
+    assert list(result.gradient()) == [y]
+    with pytest.raises(InputError, match="list its entries"):
+        result.gradient("xs")
+    assert proved("log_score(Poisson(m), y)").gradient(y)[y].subs(y, 2) is sp.nan
+
+
 def test_a_proved_form_for_citing():
     assert proved_form(parse("integral(x*exp(-x), x, 0, oo)")).statement.rhs == 1
 
@@ -231,6 +251,22 @@ def test_nested_sums_keep_their_indices_in_plain_sympy(score):
 )
 def test_a_probability_may_be_zero(text, point, expected):
     assert derive(text, seconds=PATIENT).closed_form.subs(point) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "point", "expected"),
+    [
+        ("expected(abs(x - a), x, Poisson(m))", {"a": 1, "m": 1}, 2 / sp.E),
+        ("expected(crps(Point(a), y), y, NegativeBinomial(1, 1/2))", {"a": 2}, 1.5),
+        ("expected(log_score(Exponential(r), y), y, Poisson(m))", {"r": 2, "m": 3}, sp.log(2) - 6),
+        ("expected(x, x, Truncated(Poisson(m), 1, oo))", {"m": 1}, 1 / (1 - 1 / sp.E)),
+        ("expected(x, x, Censored(Poisson(m), 0, 2))", {"m": 1}, 2 - 3 / sp.E),
+        ("entropy(Censored(FromPDF(2*x, x, 0, 1), -1, 2))", {}, sp.S.Half - sp.log(2)),
+    ],
+)
+def test_expectations_over_atoms_with_kinks_and_windows(text, point, expected):
+    found = derive(text, seconds=PATIENT).closed_form.subs(point).doit()
+    assert float(found) == pytest.approx(float(expected))
 
 
 def test_the_series_that_is_left_keeps_its_cases():

@@ -55,7 +55,9 @@ class Windowed(Transformed, law=Kind.LAW, a=Kind.BOUND, b=Kind.BOUND):
         yield from super().requirements()
         yield _ordered(self.a, self.b)
 
-    def confined(self, x: Expr, below: int, inside: Expr, above: int, *, closed: bool = False) -> Expr:
+    def confined(
+        self, x: Expr, below: Expr | int, inside: Expr, above: Expr | int, *, closed: bool = False
+    ) -> Expr:
         past = self.b != oo and (x > self.b if closed else x >= self.b)
         return sp.Piecewise((below, self.a != -oo and x < self.a), (above, past), (inside, True))
 

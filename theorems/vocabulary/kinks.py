@@ -31,7 +31,7 @@ def has_cases(formula: Expr, x: sp.Symbol) -> bool:
 
 def slope_from(side: int, formula: Expr, x: sp.Symbol) -> Expr:
     """The derivative from the right (`side` 1) or the left (-1), with no delta function at a jump."""
-    return _slope(_beside(side, formula, x), x)
+    return _slope(beside(side, formula, x), x)
 
 
 def _slope(formula: Expr, x: sp.Symbol) -> Expr:
@@ -53,13 +53,13 @@ class _Power(sp.Function):
         return power * base ** (power - 1)
 
 
-def _beside(side: int, expr: sp.Basic, x: sp.Symbol) -> sp.Basic:
+def beside(side: int, expr: sp.Basic, x: sp.Symbol) -> sp.Basic:
     """The expression with each case chosen as it is just to that side of x."""
     if isinstance(expr, Node) or x not in expr.free_symbols:
         return expr
     if branches := branches_of(expr):
-        return sp.Piecewise(*((_beside(side, value, x), _beside(side, test, x)) for value, test in branches))
-    expr = rebuild(expr, [_beside(side, arg, x) for arg in expr.args])
+        return sp.Piecewise(*((beside(side, value, x), beside(side, test, x)) for value, test in branches))
+    expr = rebuild(expr, [beside(side, arg, x) for arg in expr.args])
     return _holds_beside(side, expr, x) if isinstance(expr, Relational) else expr
 
 

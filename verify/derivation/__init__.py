@@ -84,7 +84,7 @@ def derive(
         if within(seconds, lambda: agrees(problem.expr, formula, region_of(facts), problem.domain.kinds)):
             return replace(found, verdict="supported", reason=_lacking(stages.claims, failure))
         return unsettled("a formula was found, but neither a proof nor the definition confirms it")
-    except (NotFound, RecursionError):
+    except (NotFound, RecursionError, TypeError):  # the last is sympy's refusal to compare 0/0
         return unsettled("no closed form was found")
     except OutOfTime:
         return unsettled(f"out of time after {seconds:g} s")

@@ -10,6 +10,7 @@ from sympy import Expr, S, oo
 
 from theorems.plans import Plan, over_the_line
 from theorems.search.closed_form.antiderivatives import antiderivative
+from theorems.search.closed_form.monomials import without_logs_of_exp
 from theorems.search.closed_form.neatness import neat
 from theorems.search.closed_form.pieces import Piece, monotone, pieces
 from theorems.search.closed_form.regions import Fork, NotFound, Region, less
@@ -69,15 +70,10 @@ def _tails(piece: Piece, x: sp.Symbol, region: Region) -> Iterator[int]:
     if piece.integrand in (oo, -oo):
         yield sp.sign(piece.integrand)
     else:
-        f = piece.integrand.xreplace({x: _X}).replace(sp.log, _log_without_exponentials)
+        # The series of exp(u) needs every large term of u, and that of its logarithm only the first.
+        f = without_logs_of_exp(piece.integrand.xreplace({x: _X}))
         for end, side in ((piece.lo, 1), (piece.hi, -1)):
             yield _at_end(Approach.divergence, f, end, side, region)
-
-
-def _log_without_exponentials(product: Expr) -> Expr:
-    """The series of exp(u) needs every large term of u, and that of its logarithm only the first."""
-    exponentials, rest = sp.sift(sp.Mul.make_args(product), lambda f: isinstance(f, sp.exp), binary=True)
-    return sp.Add(sp.log(sp.Mul(*rest)), *(factor.exp for factor in exponentials))
 
 
 def _at_end(ask: Callable[[Approach, Expr], T], f: Expr, end: Expr, side: int, region: Region) -> T:

@@ -9,8 +9,10 @@ from sympy import Expr
 from sympy.logic.boolalg import Boolean
 
 from theorems.claim import Claim, Verdict
+from theorems.domain import domain_of
 from theorems.errors import InputError
 from theorems.plans import Integrate
+from theorems.vocabulary.kinds import Kind
 from theorems.vocabulary.latex import Latex
 from theorems.vocabulary.scores import Score
 from verify.derivation.gradients import slope
@@ -52,7 +54,7 @@ class Derivation:
         )
 
     def gradient(self, *variables: str | sp.Symbol) -> dict[sp.Symbol, Expr]:
-        """The derivative of each branch in these variables, or in all.
+        """The derivative of each branch in these variables, or in all that are real numbers.
 
         It is `nan` on a branch that is infinite, or that holds at just one value of the variable.
         """
@@ -61,7 +63,12 @@ class Derivation:
         known = {symbol.name: symbol for symbol in sp.ordered(self.expression.free_symbols)}
         if strange := [str(name) for name in variables if str(name) not in known]:
             raise InputError(f"{strange[0]} is not a variable of {self.expression}")
-        chosen = [known[str(name)] for name in variables] or known.values()
+        kinds = domain_of(self.expression).kinds
+        real = [symbol for symbol in known.values() if kinds[symbol] is Kind.REAL]
+        chosen = [known[str(name)] for name in variables] or real
+        if other := next((symbol for symbol in chosen if symbol not in real), None):
+            hint = "" if kinds[other] is Kind.INTEGER else "; list its entries, as in [a, 1 - a]"
+            raise InputError(f"a gradient needs a real variable, but {other} is {kinds[other].value}{hint}")
         return {symbol: slope(self.closed_form, symbol, region_of(self.conditions)) for symbol in chosen}
 
     def __repr__(self) -> str:

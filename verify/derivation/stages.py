@@ -24,6 +24,7 @@ from theorems.search.closed_form.regions import NotFound, Region, explore, less
 from theorems.search.closed_form.sums import over_atoms, written_out
 from theorems.vocabulary.built import Windowed
 from theorems.vocabulary.core import Binder
+from theorems.vocabulary.discrete import Lattice
 from theorems.vocabulary.logic import Quantifier
 from theorems.vocabulary.node import Law, Term, rebuild, substitute, unfold
 from verify.checker import replay
@@ -123,6 +124,13 @@ class Stages:
     def _total(self, total: Binder, facts: Facts, nested: bool) -> Expr:
         if (listed := written_out(total, deep=False)) != total:
             return self._flattened(listed, facts, nested)
+        x = sp.Dummy(total.variable.name)
+        if (
+            isinstance(total, v.expected)
+            and isinstance(total.law, Lattice)
+            and unfold(total.body).has(v.integral)
+        ):
+            total = v.expected(self._flattened(total.at(x), facts, nested=True), x, total.law)
         if (spread := over_atoms(total)) is not None:
             self._staged(
                 Claim(
@@ -133,12 +141,13 @@ class Stages:
                 )
             )
             return self._flattened(spread, facts, nested)
-        x = sp.Dummy(total.variable.name)
         lo, hi = total.law.support if isinstance(total, v.expected) else total.args[2:] or (-oo, oo)
         is_interval = not isinstance(total, v.summed) and not sp.Tuple(lo, hi).has(sp.Piecewise)
         inside = (less(lo, x), less(x, hi)) if is_interval else ()
         body = self._flattened(total.at(x), (*facts, *inside), nested=True)
         total = total.func(body, x, *total.args[2:])
         if nested and totals_in(total):
+            if region_of(facts).is_empty:  # in a branch that is never taken, the bounds may be out of order
+                return self._staged(Claim(id="derived", statement=sp.Eq(total, 0), given=facts))
             return self._staged(evaluated(total, (*facts, *domain_of(total).conditions)))
         return total

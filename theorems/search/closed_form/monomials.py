@@ -63,6 +63,16 @@ def merged_exponentials(expr: Expr) -> Expr:
     return sp.Add(*(sp.powsimp(term, combine="exp") for term in terms))
 
 
+def without_logs_of_exp(expr: Expr) -> Expr:
+    """Each log(c exp(u)) as log(c) + u."""
+
+    def split(product: Expr) -> Expr:
+        exponentials, rest = sp.sift(sp.Mul.make_args(product), lambda f: isinstance(f, sp.exp), binary=True)
+        return sp.Add(sp.log(sp.Mul(*rest)), *(factor.exp for factor in exponentials))
+
+    return expr.replace(sp.log, split)
+
+
 def spread(expr: Expr, wanted: Callable[[Expr], bool]) -> list[Expr]:
     """The expression multiplied out, in those of its factors that are wanted."""
     if not wanted(expr):

@@ -4,13 +4,17 @@ from typing import Any
 
 import sympy as sp
 from sympy import Expr, oo
+from sympy.core.relational import Relational
 from sympy.functions.combinatorial.numbers import stirling
 
 from theorems import vocabulary as v
-from theorems.vocabulary.core import over_outcomes
+from theorems.search.closed_form.monomials import without_logs_of_exp
+from theorems.vocabulary.core import Binder, over_outcomes
+from theorems.vocabulary.derivatives import diff
 from theorems.vocabulary.discrete import Lattice
 from theorems.vocabulary.incomplete import standard
 from theorems.vocabulary.kinds import Kind
+from theorems.vocabulary.kinks import branches_of
 from theorems.vocabulary.node import Node, logarithm, rebuild, substitute, unfold
 
 MOST_WRITTEN = 30
@@ -61,9 +65,33 @@ def over_atoms(total: sp.Basic) -> Expr | None:
         case v.Censored() if not law.law.has_atoms:
             ends = (v.weigh(v.mass(law, end), total.at(end)) for end in law.support if end not in (oo, -oo))
             return sp.Add(*ends, v.integral(v.weigh(v.pdf(law.law, k), total.at(k)), k, *law.support))
+        case v.Censored():
+            below, above = (total.at(end) if end not in (oo, -oo) else 0 for end in law.support)
+            return v.expected(law.confined(k, below, total.at(k), above), k, law.law)
+        case v.Truncated():
+            return v.expected(law.confined(k, 0, total.at(k), 0, closed=True), k, law.law) / law.kept
         case Lattice():
-            return _series(law, total.at(k), k)
+            split = _head_and_tail(law, total.at(k), k)
+            return _series(law, total.at(k), k) if split is None else split
     return None
+
+
+def _head_and_tail(law: Lattice, body: Expr, k: sp.Symbol) -> Expr | None:
+    """A body that is a polynomial past its last kink has that polynomial's mean, corrected before it."""
+    lo, hi = law.support
+    cased = unfold(body).replace(
+        lambda part: bool(branches_of(part)), lambda f: sp.Piecewise(*branches_of(f))
+    )
+    gaps = {test: test.lhs - test.rhs for test in cased.atoms(Relational) if test.has(k)}
+    slopes = {test: diff(gap, k) for test, gap in gaps.items()}
+    if hi != oo or not gaps or cased.has(Binder) or not all(s.is_Rational and s for s in slopes.values()):
+        return None
+    in_the_end = {test: test.func(slope, 0) for test, slope in slopes.items()}
+    tail = without_logs_of_exp(substitute(cased, in_the_end))
+    if not tail.is_polynomial(k) or tail.has(oo, -oo):
+        return None
+    last = sp.Max(*(sp.floor(sp.expand(k - gap / slopes[test])) for test, gap in gaps.items()))
+    return _series(law, tail, k) + v.summed(v.weigh(law.inner_mass(k), body - tail), k, lo, last)
 
 
 def _series(law: Lattice, body: Expr, k: sp.Symbol) -> Expr:
@@ -92,7 +120,7 @@ def _on_support(expr: Expr, law: Lattice, k: sp.Symbol) -> Expr:
     expr = substitute(unfold(expr, keep=(v.mass,)), {v.mass(law, k) > 0: sp.true})
     wider = (other for other in expr.atoms(Lattice) if other.support in (law.support, (0, oo)))
     logs = {sp.log(v.mass(other, k)): _log_of(other.inner_mass(k)) for other in wider}
-    return unfold(substitute(expr, logs))
+    return without_logs_of_exp(unfold(substitute(expr, logs)))
 
 
 def _log_of(product: Expr) -> Expr:
