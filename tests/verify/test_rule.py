@@ -250,6 +250,7 @@ def test_the_eps_log_score_rewards_a_narrower_normal():
         (None, {"weight": "Piecewise((1, q < c), (2, True))"}, "range of the parameters"),
         (None, {"weight": "Max(0, cos(3*q) - q)"}, "changes its case"),
         ("(y - mu)**2/mu", {"family": "Normal(mu, sigma)"}, "at mu = 0"),
+        ("-q*log(p[y])", {}, "not in both"),
         (None, {"entropy": "-sum(i*p[i]**2)"}, "alike"),
         ("(q - y)**2", {"weight": "1"}, "just one"),
         ("abs(q - y)", {"truths": [2]}, "truth"),
@@ -427,3 +428,15 @@ def test_scores_of_laws_are_proved_from_their_expectation():
 def test_the_sign_of_a_multiple_follows_from_what_is_given():
     assert analyze("-a*log_score(Logistic(mu, s), y)", given="a > 0").verdict == "strictly proper"
     assert analyze("a*crps(Normal(mu, sigma), y)", given="a < 0").witness is not None
+
+
+def test_a_stationary_point_outside_the_simplex_is_no_bayes_act():
+    assert analyze("-log(p[y]) + sum(log(p[i]))/100").properized is None
+    smoothed = analyze("-log(p[y]) - sum(log(p[i]))/5").bayes_act
+    assert smoothed == parse("(5*p[i] + 1)/(len(p) + 5)")
+
+
+@pytest.mark.parametrize(("loss", "given"), [("abs(q - y)", "q == 1/2"), ("a*(q - y)**2", "sin(a) > 0.9999")])
+def test_nothing_to_plot(loss, given, tmp_path):
+    pytest.importorskip("matplotlib")
+    assert run(loss, "--given", given, "--plot", str(tmp_path / "rule.svg")).exit_code == 2

@@ -87,8 +87,10 @@ def accepted(claim: Claim | None) -> Claim | None:
 @lru_cache(maxsize=8)
 def is_cut_faithfully(rule: BinaryRule) -> bool:
     """Whether all members have the pieces of any one, and no kink was missed for want of a formula."""
-    statements = (piece.faithful for piece in pieces(rule, members(rule)[0]) if piece.kinks)
-    given = [rule.allowed]
+    parts, given = attempt(lambda: pieces(rule, members(rule)[0])), [rule.allowed]
+    if parts is None:
+        return False
+    statements = (piece.faithful for piece in parts if piece.kinks)
     return bool(
         attempt(lambda: all(accepted(on_reals(s, given)) or find_briefly(s, given) for s in statements))
     )

@@ -35,6 +35,8 @@ def plot_rule(result: RuleAnalysis) -> "Figure":
     figure, sign = new_figure(10, 4.2), -1 if result.orientation == "reward" else 1
     rule, _ = pinned(result.rule)
     lie = result.witness
+    if not lie and not members(rule):
+        raise InputError("there is nothing to plot: no values were found for the parameters")
     member = {x: (lie.parameters if lie else members(rule)[0])[x] for x in rule.parameters}
     one = rule.at(member)
     view = _family_view(one, lie) if isinstance(one, FamilyRule) else _simplex_view(one, lie)
@@ -86,7 +88,7 @@ def _simplex_view(rule: Rule, lie: Witness | None) -> _View:
         raise InputError("there is nothing to plot: the rule admits no pmv of 2 or 3 outcomes")
     grid, admitted = np.arange(1, 1000) / 1000, compile_ball(event.admits(q), [q])
     grid = grid[[bool(admitted.holds([x])) for x in grid]]
-    if not len(grid):
+    if len(grid) < 5:
         raise InputError("there is nothing to plot: the forecasts admitted are too few")
     hit, miss = (_sampled(loss, [q], [[x] for x in grid]) for loss in (event.hit, event.miss))
     detail = f"on the pmvs (1 - t) {line[0]} + t {line[1]}" if line else ""

@@ -67,6 +67,10 @@ def rule_of(problem: Problem, family: Source | None = None) -> Rule:
     if family is not None or loss.has(Law):
         rule = _family_rule(loss, given, family)
     elif problem.domain.kinds.get(p) is Kind.PMV:
+        if q in loss.free_symbols:
+            raise InputError(
+                "a rule is written in q or in a pmv p, not in both; give a parameter another name"
+            )
         rule = PmvRule(loss, given)
     else:
         rule = BinaryRule(_weighed(loss), given)

@@ -7,6 +7,7 @@ from itertools import combinations, groupby, pairwise
 
 import sympy as sp
 
+from theorems.domain import conjuncts
 from theorems.rules import BinaryRule, PmvRule, Values, p, q, y
 from theorems.search.proof.algebra import zeros
 from theorems.search.proof.goal import signed
@@ -78,17 +79,21 @@ def pmv_act(rule: PmvRule, sample: Values, find: Finder) -> Act:
     marginal = truth * slope(shape.own) + slope(shape.each)
     bend, inside = slope(marginal), [q > 0, q < 1, truth > 0, truth < 1, shape.length >= 2]
     middle = {**sample, q: sp.S.Half, truth: sp.S.Half, shape.length: sp.Integer(3)}
-    limited = substitute(rule.allowed, {size(p): shape.length}).has(p)
-    if not limited and number(bend, middle) <= 0 and find(signed(-bend), [*rule.ranges, *inside]):
+    given = substitute(rule.allowed, {size(p): shape.length})
+
+    def keeps_sign(expr: sp.Expr, strict: bool) -> bool:
+        """A limit on the pmvs themselves would move the act, so none is allowed."""
+        return not given.has(p) and find(signed(expr, strict), conjuncts([given, *inside])) is not None
+
+    if number(bend, middle) <= 0 and keeps_sign(-bend, strict=False):
         return Act(obstacle="the expected loss is concave, and so is least at a vertex of the simplex")
-    factors = sp.separatevars(tidy(-marginal, q, truth), symbols=[q, truth], dict=True, force=True)
+    share = _share(marginal, truth)
+    # The stationary point is the act if it is a pmv, and if the expected loss is convex.
     if (
-        not limited
-        and factors
-        and not (power := tidy(slope(factors[q]) * q / factors[q])).has(q)
-        and power != 0
+        share is not None
+        and keeps_sign(tidy(bend, q, truth), strict=True)
+        and keeps_sign(share / at(share, sp.S.Half), strict=True)
     ):
-        share = substitute(factors[truth], {truth: q}) ** (-1 / power)
         whole = sp.Dummy(positive=True)
         linear = share.is_polynomial(q) and sp.degree(share, q) == 1
         mass = slope(share) + shape.length * at(share, sp.S.Zero) if linear else total(share)
@@ -100,6 +105,14 @@ def pmv_act(rule: PmvRule, sample: Values, find: Finder) -> Act:
         )
     condition = substitute(marginal, {truth: entry(rule.truth, i), q: entry(rule.lie, i), **length})
     return Act(equation=sp.Eq(condition, level))
+
+
+def _share(marginal: sp.Expr, truth: sp.Symbol) -> sp.Expr | None:
+    """What the stationary forecast is proportional to when the truth is q, if the marginal loss is a power."""
+    factors = sp.separatevars(tidy(-marginal, q, truth), symbols=[q, truth], dict=True, force=True)
+    if not factors or (power := tidy(slope(factors[q]) * q / factors[q])).has(q) or power == 0:
+        return None
+    return substitute(factors[truth], {truth: q}) ** (-1 / power)
 
 
 def _inverses(piece: Piece, belief: sp.Expr, truth: sp.Symbol) -> list[sp.Expr]:

@@ -57,7 +57,7 @@ def shape_of(rule: PmvRule, label: sp.Symbol | None = None) -> Shape | None:
     )
     terms = [substitute(term, {y: label} if label else {}) for term in terms]
     indices = sp.Tuple(*sums).free_symbols - {q, length, label, *rule.parameters, *summands}
-    if q in rule.parameters or indices or sp.Tuple(*terms, *sums).has(y, p):
+    if indices or sp.Tuple(*terms, *sums).has(y, p):
         return None
     own = each = sp.S.Zero
     rest: dict[sp.Symbol, sp.Expr] = defaultdict(lambda: sp.S.Zero)
