@@ -36,10 +36,11 @@ BITS_PER_DIGIT = log2(10)
 GUARD_BITS = 64
 ROUGH_BITS = 10  # of the first try at an integral, which is enough to clear a wide margin
 STEPS = 2_000_000
+SPARE_DIGITS = 200  # so that a rounded number, printed at more length, shows no binary noise
 
 
 class Comparison(NamedTuple):
-    """A relation, with the values of its two sides."""
+    """A relation, with the values of its two sides. If it fails, they are rounded to their right digits."""
 
     relation: Relational
     left: mpmath.mpf
@@ -148,7 +149,7 @@ def number(
             value = plan(expr)(frame_of(values))
             if type(value) in (fmpq, Infinity):
                 return scalars.as_sympy(value)
-            right = int(min(scalars.size_of(value) - scalars.error_of(value), bits) / BITS_PER_DIGIT)
+            right = _right_digits(value, bits)
         except (Unknown, Undefined, Exhausted):
             return None
         return sp.Float(scalars.as_mpf(value), right) if right > 0 else None
@@ -181,11 +182,27 @@ def _judged(part: sp.Basic, frame: Callable[[], Frame]) -> Judgement:
 def _comparisons(condition: sp.Basic, frame: Frame) -> Iterator[Comparison]:
     """The relations that were evaluated, outside any quantifier or premise."""
     if isinstance(condition, Relational) and (truth := frame.known.get(plan(condition))):
-        left, right = (scalars.as_mpf(plan(side)(frame)) for side in condition.args)
+        sides = [plan(side)(frame) for side in condition.args]
+        if truth is Truth.NEARLY_FALSE:  # a tie, in which any difference is noise
+            sides = [min(sides, key=scalars.error_of)] * 2
+        left, right = map(_rounded if truth < 0 else scalars.as_mpf, sides)
         yield Comparison(condition, left, right, truth)
     elif isinstance(condition, BooleanFunction):
         for part in condition.args[isinstance(condition, sp.Implies) :]:
             yield from _comparisons(part, frame)
+
+
+def _rounded(value: Any) -> mpmath.mpf:
+    """Without the digits that its error reaches. A value that cannot be told from 0 is 0."""
+    if type(value) is Infinity:
+        return scalars.as_mpf(value)
+    if (digits := _right_digits(value, work.settings.bits)) < 1:
+        return mpmath.mpf(0)
+    return mpmath.mpf(mpmath.nstr(scalars.as_mpf(value), digits), dps=digits + SPARE_DIGITS)
+
+
+def _right_digits(value: Any, most_bits: int) -> int:
+    return int(min(most_bits, scalars.size_of(value) - scalars.error_of(value)) / BITS_PER_DIGIT)
 
 
 @lru_cache(maxsize=1024)

@@ -1,3 +1,5 @@
+from decimal import Decimal
+
 import mpmath
 import pytest
 import sympy as sp
@@ -149,3 +151,20 @@ def test_a_derivative_beside_a_pole_is_not_misjudged(digits):
     near = 1 - sp.Rational(1, 10**30)
     values = dict(zip(sp.symbols("alpha u v weight"), (sp.S(3), near, near, sp.S(10**6)), strict=True))
     assert judge(claim.statement, values, digits=digits, backend=Arb).truth >= Truth.UNKNOWN
+
+
+@BACKENDS
+@pytest.mark.parametrize(
+    ("text", "left", "right"),
+    [
+        ("log(6) - log(2) - log(3) != 0", "0", "0"),
+        ("log(6) - log(2) - log(3) > 1/3", "0", "0.333333333333333333333333333333"),
+        ("log(2) + log(3) < log(6)", "1.79175946922805500081247735838", "1.79175946922805500081247735838"),
+        ("expected(exp(-y**4), y, Normal(0, 1)) > 2", "0.620282559595265", "2"),
+    ],
+)
+def test_a_failed_comparison_shows_no_wrong_digit(backend, text, left, right):
+    [comparison] = judge(parse(text), {}, backend=backend).comparisons
+    for found, wanted in ((comparison.left, left), (comparison.right, right)):
+        shown = Decimal(mpmath.nstr(found, 25))
+        assert shown == Decimal(wanted).quantize(shown) and bool(shown) == (wanted != "0")
