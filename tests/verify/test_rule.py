@@ -440,3 +440,14 @@ def test_a_stationary_point_outside_the_simplex_is_no_bayes_act():
 def test_nothing_to_plot(loss, given, tmp_path):
     pytest.importorskip("matplotlib")
     assert run(loss, "--given", given, "--plot", str(tmp_path / "rule.svg")).exit_code == 2
+
+
+def test_label_smoothing_of_any_amount_is_properized_among_the_reals():
+    result = analyze("-(1 - a)*log(p[y]) - a*sum(log(p[i]))/len(p)", given="0 < a < 1")
+    value = substitute(result.properized, {a: sp.S.Half, y: sp.S.Zero, p: exact([sp.S.Half] * 2)})
+    assert float(compile_ball(value)()) == pytest.approx(mpmath.log(2))
+    assert result.properized_verdict == "strictly proper"
+
+
+def test_generalised_cross_entropy_is_properized_for_every_power():
+    assert analyze("(1 - p[y]**a)/a", given="0 < a < 1").properized_verdict == "strictly proper"

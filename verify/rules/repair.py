@@ -215,6 +215,7 @@ def _seems_best(rule: Rule, act: acts.Act, lie: Witness, tried: Iterable[Values]
         others = (mean(point, 256) for x in rivals if admitted.holds(point := [truth, x, *values]))
         if any(other < least for other in others) or (least.is_nan() and truth is rivals[0]):
             return False
-        if not least.overlaps(scored([truth, truth, *values], 256)):
+        honest = scored([truth, truth, *values], 256)
+        if not least.overlaps(honest) or (honest.is_nan() and least.is_finite()):
             return False
     return True

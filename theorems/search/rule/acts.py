@@ -87,13 +87,9 @@ def pmv_act(rule: PmvRule, sample: Values, find: Finder) -> Act:
 
     if number(bend, middle) <= 0 and keeps_sign(-bend, strict=False):
         return Act(obstacle="the expected loss is concave, and so is least at a vertex of the simplex")
-    share = _share(marginal, truth)
+    share = _share(marginal, truth, middle)
     # The stationary point is the act if it is a pmv, and if the expected loss is convex.
-    if (
-        share is not None
-        and keeps_sign(tidy(bend, q, truth), strict=True)
-        and keeps_sign(share / at(share, sp.S.Half), strict=True)
-    ):
+    if share is not None and keeps_sign(tidy(bend, q, truth), strict=True) and keeps_sign(share, strict=True):
         whole = sp.Dummy(positive=True)
         linear = share.is_polynomial(q) and sp.degree(share, q) == 1
         mass = slope(share) + shape.length * at(share, sp.S.Zero) if linear else total(share)
@@ -107,12 +103,13 @@ def pmv_act(rule: PmvRule, sample: Values, find: Finder) -> Act:
     return Act(equation=sp.Eq(condition, level))
 
 
-def _share(marginal: sp.Expr, truth: sp.Symbol) -> sp.Expr | None:
-    """What the stationary forecast is proportional to when the truth is q, if the marginal loss is a power."""
+def _share(marginal: sp.Expr, truth: sp.Symbol, middle: Values) -> sp.Expr | None:
+    """What the stationary forecast is proportional to for the truth q, if the marginal loss is a power."""
     factors = sp.separatevars(tidy(-marginal, q, truth), symbols=[q, truth], dict=True, force=True)
     if not factors or (power := tidy(slope(factors[q]) * q / factors[q])).has(q) or power == 0:
         return None
-    return substitute(factors[truth], {truth: q}) ** (-1 / power)
+    base = substitute(factors[truth], {truth: q})
+    return (-base if number(base, middle) < 0 else base) ** tidy(-1 / power)
 
 
 def _inverses(piece: Piece, belief: sp.Expr, truth: sp.Symbol) -> list[sp.Expr]:

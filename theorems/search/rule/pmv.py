@@ -146,9 +146,10 @@ def _by_norm(
     part, a, b = shape.rest[name], rule.fresh("a"), rule.fresh("b")
     if base != q or not number(power, sample) > 0:
         return None
-    factor = tidy(slope(part) / slope(q ** (power - 1)))
-    if factor.has(q):
+    ratio = slope(part) / slope(q ** (power - 1))
+    if tidy(substitute(ratio, sample)).has(q):  # exponents that are numbers are easier to compare
         return None
+    factor = tidy(at(ratio, sp.S.One))
     norm = sp.Dummy(positive=True)
     outer = sp.powsimp(sp.expand((at(part, sp.S.One) + factor * (name - 1)).subs(name, norm**power)))
     entropy, rate = (sp.Lambda(norm, formula) for formula in (outer, outer.diff(norm)))
