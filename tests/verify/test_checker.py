@@ -1,6 +1,8 @@
 """The checker proves what is true, and nothing else: not by a sympy pitfall, nor by a faulty step."""
 
 import random
+import subprocess
+import sys
 
 import pytest
 import sympy as sp
@@ -380,6 +382,8 @@ def test_ball_arithmetic_is_not_asked_about_a_reversed_integral():
     [
         ("floor(erf(100)) == 1", []),
         ("floor(cos(x)) == 1", ["x == 10**-200"]),
+        ("acos(cos(pi*erf(100))) == pi", []),
+        ("sum(acos(cos(k*pi*erf(100))) for k in range(1, 2)) == pi", []),
         ("ceiling(exp(x)) == 1", ["x == 10**-200"]),
         ("x == 0", ["x*atan(sin(1)**2 + cos(1)**2 - 1) == 0"]),
         ("sign(erf(sin(x)**2 + cos(x)**2 - 1)) != 0", ["x == 1"]),
@@ -393,7 +397,18 @@ def test_sympys_rounding_of_a_constant_is_not_believed(statement, given):
 def test_sympy_still_settles_the_constants_that_are_certain():
     assert (sp.floor(sp.pi), sp.ceiling(-sp.E), int(-sp.pi), sp.sign(log(2) - 1)) == (3, -2, -3, -1)
     assert (sqrt(2) < sp.pi / 2) is sp.true
-    assert sp.Mod(sp.erf(100), 1) != 0
+
+
+def test_sympy_works_as_before_on_what_the_checker_does_not_read():
+    assert sp.airyai(1) > 0 and sp.Integral(x**x, (x, 0, 1)) > 0 and sp.CRootOf(x**5 - x - 1, 0) > 1
+    assert int(log(8) / log(2)) == 3 and sp.floor(sp.pi + sp.I * sp.E) == 3 + 2 * sp.I
+    assert not any(follows(sp.Ge(f**2, 0, evaluate=False)) for f in (sp.Mod(x, 1), sp.airyai(x)))
+
+
+def test_text_is_not_rounded_before_the_checker_is_loaded():
+    text = "sign(x*erf(sin(1)**2 + cos(1)**2 - 1))"
+    program = f"import theorems; print(theorems.parse({text!r}))"
+    assert "erf" in subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout
 
 
 def test_a_premise_that_cannot_be_read_does_not_outlive_its_step():

@@ -13,7 +13,7 @@ from sympy.logic.boolalg import Boolean
 from theorems import vocabulary
 from theorems.domain import conjuncts, definedness
 from theorems.errors import InputError
-from theorems.parser import numbers
+from theorems.parser import cancellation, numbers
 from theorems.vocabulary.core import integral, size, summed, when
 from theorems.vocabulary.logic import same
 from theorems.vocabulary.node import Law, Node
@@ -64,7 +64,15 @@ class Terms:
         return value
 
     def quotient(self, above: sp.Expr, below: sp.Expr) -> sp.Expr:
-        return numbers.product([above, self.power(below, sp.S.NegativeOne)])
+        return self.product([above, self.power(below, sp.S.NegativeOne)])
+
+    def product(self, factors: list[sp.Expr]) -> sp.Expr:
+        self.parts += cancellation.in_product(factors)
+        return numbers.product(factors)
+
+    def total(self, terms: list[sp.Expr]) -> sp.Expr:
+        self.parts += cancellation.in_sum(terms)
+        return numbers.total(terms)
 
     def floored(self, above: sp.Expr, below: sp.Expr) -> sp.Expr:
         return self.apply(sp.floor, self.quotient(above, below))
@@ -79,7 +87,7 @@ class Terms:
         for arg in args if function is not sp.log else ():
             numbers.refuse_large_argument(arg)
         self._keep(written := function(*args, evaluate=False))
-        if function in _GUESSING and any(arg.is_number and not arg.is_Number for arg in args):
+        if function in _GUESSING and any(map(_may_be_rounded, args)):
             return written
         if function in _EXPANDING and any(abs(arg.as_coeff_Add()[0]) > _EXPANDING[function] for arg in args):
             return written
@@ -94,6 +102,11 @@ class Terms:
             if sp.false in conditions:
                 raise _not_real()
             self.parts.append(part)
+
+
+def _may_be_rounded(arg: sp.Expr) -> bool:
+    constants = (part for part in (arg, *arg.atoms(sp.Function, sp.Add)) if part.is_number)
+    return any(not constant.is_Number for constant in constants)
 
 
 def number(value: Any) -> sp.Expr:

@@ -1,6 +1,6 @@
 """The words that every command shares, as sympy objects."""
 
-from theorems.vocabulary import folding  # noqa: F401
+from theorems.vocabulary import folding, inverses  # noqa: F401
 from theorems.vocabulary.abstract import AnyDensity, AnyLaw
 from theorems.vocabulary.built import Affine, Censored, FromCDF, FromPDF, Independent, Mixture, Truncated
 from theorems.vocabulary.continuous import (

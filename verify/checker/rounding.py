@@ -16,12 +16,12 @@ from sympy.core.evalf import PrecisionExhausted
 from sympy.functions.elementary import integers
 
 from numeric.balls import holds
+from numeric.balls.functions import FUNCTIONS
 from theorems.errors import InputError
 
 _sympy_has_sign = sp.Expr._eval_is_extended_positive_negative
 _sympy_difference = relational._n2
 _sympy_integer_part = integers.get_integer_part
-_sympy_int = sp.Expr.__int__
 
 
 @lru_cache(maxsize=2**12)
@@ -36,8 +36,13 @@ def _sign(constant: sp.Expr) -> int | None:
 
 
 def _is_exempt(*constants: sp.Expr) -> bool:
-    """The checker reads no float, and an infinity is not rounded."""
-    return any(constant.has(sp.Float) or constant in (sp.oo, -sp.oo) for constant in constants)
+    """An infinity is not rounded. What the checker refuses to read is left to sympy, for its other users."""
+    return any(
+        constant in (sp.oo, -sp.oo)
+        or constant.has(sp.Float, sp.I, sp.Integral, sp.Sum, sp.Product, sp.RootOf)
+        or not {type(call) for call in constant.atoms(sp.Function)} <= {*FUNCTIONS, sp.Piecewise}
+        for constant in constants
+    )
 
 
 def _has_sign(self: sp.Expr, positive: bool) -> bool | None:
@@ -55,27 +60,16 @@ def _difference(a: sp.Expr, b: sp.Expr) -> sp.Expr | None:
     return None if (sign := _sign(a - b)) is None else sp.Integer(sign)
 
 
-def _is_floor(whole: int, constant: sp.Expr) -> bool:
-    return _is_exempt(constant) or (_sign(constant - whole) in (0, 1) and _sign(constant - whole - 1) == -1)
-
-
 def _integer_part(constant: sp.Expr, way: int, options: Any, return_ints: bool) -> tuple[int, int]:
     """The floor if `way` is -1, and the ceiling if it is 1."""
     real, imaginary = _sympy_integer_part(constant, way, options, return_ints=return_ints)
-    if not _is_floor(-way * real, -way * constant):
-        raise PrecisionExhausted
-    return real, imaginary
-
-
-def _int(self: sp.Expr) -> int:
-    whole = _sympy_int(self)
-    if not any(_is_floor(abs(whole), side) for side in (self, -self)):
-        raise TypeError(f"the integer part of {self} is not certain")
-    return whole
+    excess = way * (real - constant)
+    if _is_exempt(constant) or (_sign(excess) in (0, 1) and _sign(excess - 1) == -1):
+        return real, imaginary
+    raise PrecisionExhausted
 
 
 sp.Expr._eval_is_extended_positive_negative = _has_sign
-sp.Expr.__int__ = _int
 relational._n2 = _difference
 integers.get_integer_part = _integer_part
 clear_cache()  # it may hold earlier guesses
