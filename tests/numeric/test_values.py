@@ -178,6 +178,7 @@ def test_an_outcome_without_probability_needs_no_value():
         ("2*crps(Pareto(0.5, 1), 2) - crps(Pareto(0.5, 1), 2)", "finite"),
         ("integral(1/x, x, 0, 1)/integral(1/x, x, 0, 1)", "finite"),
         ("0*expected(x, x, Pareto(1, 1))", "finite"),
+        ("crps(Pareto(0.5, 1), 2)//crps(Pareto(0.5, 1), 2)", "finite"),
         ("expected(crps(Pareto(0.5, 1), y) - crps(Pareto(0.5, 1), y), y, Normal(0, 1))", "finite"),
         ("expected(sqrt(x)**2, x, Normal(1, 1))", "no real value"),
         ("crps(FromCDF(x + when(1/3 < x < 2/3, 0.1), x, 0, 1), 0)", "jumps at 0.333"),

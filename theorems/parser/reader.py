@@ -7,7 +7,7 @@ from typing import Any
 import sympy as sp
 
 from theorems.errors import InputError
-from theorems.parser import cancellation, numbers
+from theorems.parser import numbers
 from theorems.parser.functions import (
     CONSTANTS,
     RELATIONS,
@@ -75,7 +75,7 @@ class Reader:
                 return -value if tree.text == "-" else value
             case "sum":
                 terms = [self.visit(operand, number) for operand in operands]
-                return self.total(
+                return self.terms.total(
                     [-t if sign == "-" else t for sign, t in zip(["+", *signs], terms, strict=True)]
                 )
             case "product":
@@ -97,10 +97,6 @@ class Reader:
                 raise InputError("quotes are only for a name, as in Symbol('beta')")
         raise InputError("`for` belongs in sum(...) or all(...)")
 
-    def total(self, terms: list[sp.Expr]) -> sp.Expr:
-        self.terms.parts += cancellation.in_sum(terms)
-        return numbers.total(terms)
-
     def product(self, tree: Tree) -> sp.Expr:
         if sum(sign.text in ("//", "%") for sign in tree.parts[1::2]) > MAX_WRAPS:
             raise InputError(f"a product may have at most {MAX_WRAPS} of // and %")
@@ -113,10 +109,9 @@ class Reader:
             elif sign.text == "*":
                 factors.append(self.visit(operand, number))
             else:
-                sides = numbers.product(factors), self.visit(operand, number)
+                sides = self.terms.product(factors), self.visit(operand, number)
                 factors = [self.terms.floored(*sides) if sign.text == "//" else self.terms.call("Mod", sides)]
-        self.terms.parts += cancellation.in_product(factors)
-        return numbers.product(factors)
+        return self.terms.product(factors)
 
     def call(self, name: str, trees: tuple[Tree, ...]) -> Any:
         require_known(name)
@@ -177,7 +172,7 @@ class Reader:
             case Tree(kind="list") | Tree(kind="name") if word is summed:
                 vector = self.visit(tree)
                 if isinstance(vector, sp.Tuple):
-                    return self.total(list(map(number, vector)))
+                    return self.terms.total(list(map(number, vector)))
                 return summed(
                     entry(vector, i := sp.Symbol("j" if tree.text == "i" else "i")), i, 0, size(vector) - 1
                 )
