@@ -15,6 +15,8 @@ def plain(latex):
     ("text", "latex"),
     [
         ("crps(Normal(mu, 1/2), y)", r"\operatorname{CRPS}(\operatorname{Normal}(\mu,1/2),y)"),
+        ("x1 - x_1", r"\text{x1}-\text{x\_1}"),
+        ("e*exp(x)", r"\text{e}e^{x}"),
         ("eps_log_score(Point(x1), y, eps)", r"L_{\varepsilon}(\operatorname{Point}(x_{1}),y)"),
         ("extropy(p) - kl_complement(p, q)", r"J(p)-\operatorname{KL}^{c}(p,q)"),
         ("integral(pi - x, x, 0, oo)", r"\int_{0}^{\infty}(\pi-x)\,dx"),

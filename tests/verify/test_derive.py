@@ -321,3 +321,4 @@ def test_shell():
     assert "1/3" in done.stdout
     assert "sigma must be positive" in done.output
     assert "Traceback" not in done.output
+    assert "proved: x**2 >= 0" in run("shell", input="prove('x**2 >= 0')\n").stdout

@@ -1,6 +1,7 @@
 """The vocabulary in LaTeX, for notebooks and the report."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from itertools import permutations
 from typing import Any
@@ -78,9 +79,10 @@ class Latex(LatexPrinter):
 
     def __init__(self, settings: Any = None, names: Mapping[sp.Basic, str] | None = None) -> None:
         super().__init__({key: x for key, x in (settings or {}).items() if key in self._default_settings})
-        self.names = names or {}
+        self.names, self.confusable = names or {}, set[str]()
 
     def __call__(self, expr: sp.Basic) -> str:
+        self.confusable = _confusable(expr)
         return self._print(expr)
 
     def enclosed(self, node: Node) -> str:
@@ -139,7 +141,8 @@ class Latex(LatexPrinter):
         return sorted(super()._as_ordered_terms(expr, order), key=lambda t: t.could_extract_minus_sign())
 
     def _print_Symbol(self, x: sp.Symbol, style: str = "plain") -> str:
-        return self._settings["symbol_names"].get(x) or name_in_latex(x.name)
+        spell = _as_typed if x.name in self.confusable else name_in_latex
+        return self._settings["symbol_names"].get(x) or spell(x.name)
 
     _print_Dummy = _print_Symbol
 
@@ -245,11 +248,22 @@ class Latex(LatexPrinter):
 def name_in_latex(name: str) -> str:
     """A variable's name. Final digits, or what follows an underscore, become a subscript."""
     if not (parts := re.fullmatch(r"([^\W\d_]+)_?(\w*)('*)", name)):
-        return name if name.startswith("\\") else r"\text{" + re.sub(r"([#$%&_{}])", r"\\\1", name) + "}"
+        return name if name.startswith("\\") else _as_typed(name)
     stem, index, primes = parts.groups()
     stem = "\\" + stem if stem in _GREEK else r"\varepsilon" if stem == "eps" else stem
     stem = rf"\mathit{{{stem}}}" if len(stem) > 1 and stem.isalpha() else stem
     return stem + primes + (index and f"_{{{index if index.isdigit() else name_in_latex(index)}}}")
+
+
+def _as_typed(name: str) -> str:
+    return r"\text{" + re.sub(r"([#$%&_{}])", r"\\\1", name) + "}"
+
+
+def _confusable(expr: sp.Basic) -> set[str]:
+    """The names that would look like something else in the expression, as x1 does beside x_1."""
+    looks = {x.name: name_in_latex(x.name) for x in sp.Tuple(expr).atoms(sp.Symbol)}
+    counts = Counter([*looks.values(), *["e"] * sp.Tuple(expr).has(sp.E, sp.exp)])
+    return {name for name, look in looks.items() if counts[look] > 1}
 
 
 def _event(expr: sp.Basic) -> sp.Basic | None:

@@ -55,7 +55,7 @@ class Audit:
             + ", ".join(f"{name} {version}" for name, version in self.versions.items())
         )
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         width = max(len(function.name) for function in self.functions)
         lines = []
         for function in self.functions:
@@ -63,9 +63,6 @@ class Audit:
             lines.append(f"{function.name:<{width}}  {function.verdict}")
             lines += [f"    {note}" for note in notes]
         return "\n".join([*lines, "", self.totals])
-
-    def _repr_pretty_(self, printer: Any, _: bool) -> None:
-        printer.text(str(self))
 
 
 def audit(

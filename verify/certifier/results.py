@@ -78,7 +78,7 @@ class Certificate:
     versions: Mapping[str, str]
     judged: tuple[Judged, ...] = field(repr=False, compare=False)
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         given = f" given {', '.join(map(str, self.given))}" if self.given else ""
         lines = [f"{self.verdict.upper()}  {self.name} against {self.expr}{given}", ""]
         for number, finding in enumerate(self.findings, 1):
@@ -95,9 +95,6 @@ class Certificate:
             "versions": ", ".join(f"{name} {version}" for name, version in self.versions.items()),
         }
         return "\n".join([*lines, *(f"{label:<10}{text}" for label, text in rows.items())])
-
-    def _repr_pretty_(self, printer: Any, _: bool) -> None:
-        printer.text(str(self))
 
 
 def shown(value: Any, digits: int = 17) -> str:

@@ -47,7 +47,7 @@ class Decision:
     notes: tuple[str, ...] = ()
     proof: Claim | None = field(default=None, repr=False)
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         return "\n".join(lines(self))
 
 
