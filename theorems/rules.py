@@ -16,6 +16,7 @@ from theorems.vocabulary import (
     AnyLaw,
     cdf,
     derivative,
+    every,
     expected,
     finite,
     forall,
@@ -25,6 +26,7 @@ from theorems.vocabulary import (
     when,
 )
 from theorems.vocabulary.abstract import Arbitrary
+from theorems.vocabulary.core import entry, over_outcomes, size
 from theorems.vocabulary.node import Law, exact, rebuild, substitute, unfold
 
 q, y, p = sp.symbols("q y p")
@@ -157,11 +159,26 @@ class PmvRule(Rule):
 
     written = p
 
+    def losses(self, forecast: sp.Tuple) -> list[sp.Expr]:
+        """The loss at each outcome."""
+        loss = _written_out(substitute(unfold(self.loss), {p: forecast}))
+        return [substitute(loss, {y: sp.Integer(k)}) for k in range(len(forecast))]
+
+    def is_best(self, act: sp.Expr, i: sp.Symbol) -> Boolean:
+        """The act, a formula in the truth for the entry i, is a pmv that no forecast beats."""
+        scored = unfold(self.loss).replace(
+            lambda node: isinstance(node, entry) and node.vector == p,
+            lambda node: substitute(act, {i: node.index}),
+        )
+        is_pmv = every(act > 0, i, 0, size(p) - 1) & sp.Eq(over_outcomes(act, i, p), 1, evaluate=False)
+        return is_pmv & sp.Le(
+            expected(scored, y, self.truth), self.expected(self.truth, self.lie), evaluate=False
+        )
+
     def line(self, start: Sequence[Any], end: Sequence[Any]) -> BinaryRule:
         """The rule among the pmvs (1 - q) start + q end. A rule is proper if it is so on every line."""
         forecast = along(start, end, q)
-        loss = _written_out(substitute(unfold(self.loss), {p: forecast}))
-        losses = [substitute(loss, {y: sp.Integer(k)}) for k in range(len(start))]
+        losses = self.losses(forecast)
         hit, miss = (sp.Add(*(w * loss for w, loss in zip(e, losses, strict=True))) for e in (end, start))
         return BinaryRule.of(hit, miss, conjuncts([self.admits(forecast)]))
 

@@ -7,10 +7,11 @@ from click.testing import CliRunner
 
 from benchmarks.rule import generated, listed
 from numeric.balls import compile_ball, holds
+from theorems.claim import Claim
 from theorems.errors import InputError
 from theorems.parser import parse
 from theorems.rules import BinaryRule, PmvRule
-from theorems.search.rule import acts, binary, pmv
+from theorems.search.rule import acts, binary, lagrange, pmv
 from theorems.vocabulary import Normal
 from theorems.vocabulary.node import exact, substitute
 from verify import analyze_rule
@@ -451,3 +452,87 @@ def test_label_smoothing_of_any_amount_is_properized_among_the_reals():
 
 def test_generalised_cross_entropy_is_properized_for_every_power():
     assert analyze("(1 - p[y]**a)/a", given="0 < a < 1").properized_verdict == "strictly proper"
+
+
+def at_pmv(formula, chances, **values):
+    """The formula's value for each outcome, or for each entry."""
+    point = {p: exact(chances), **{sp.Symbol(name): exact(x) for name, x in values.items()}}
+    places = ({y: sp.Integer(k), pmv.i: sp.Integer(k)} for k in range(len(chances)))
+    return [float(compile_ball(substitute(formula, point | place))()) for place in places]
+
+
+@pytest.mark.parametrize(
+    ("entropy", "expected"),
+    [
+        ("abs(sum(p[i]*log(p[i])))", [mpmath.log(4), mpmath.log(4 / 3)]),
+        ("Min(-sum(p[i]*log(p[i])), 1/2)", [0.5, 0.5]),
+        ("sqrt(-sum(p[i]*log(p[i])))", [1.299275, 0.566761]),
+    ],
+)
+def test_a_sum_in_an_entropy_may_be_negative(entropy, expected):
+    assert at_pmv(built(entropy, None, (), 900), [0.25, 0.75]) == pytest.approx(expected, rel=1e-5)
+
+
+def test_a_negative_sum_keeps_its_sign_in_the_equation_of_an_act():
+    assert analyze("1/p[y] + abs(sum(log(p[i])))").bayes_act is None
+
+
+def test_the_best_pmv_is_found_beyond_the_nearest_valley():
+    [(_, best)] = analyze("-log(max(p[y], 0.1))", truths=["[0.6, 0.25, 0.15]"]).best_forecasts
+    assert best == pytest.approx([12 / 17, 5 / 17, 0], abs=1e-4)
+
+
+def test_the_best_pmv_keeps_to_what_is_given():
+    result = analyze("1 - p[y]", given="all(p[i] > 1/10)")
+    assert (result.bayes_act, result.best_forecasts) == (None, ())
+
+
+@pytest.mark.parametrize(
+    ("loss", "given", "shares"),
+    [
+        ("-(y + 1)*log(p[y])", (), [2, 6, 15]),
+        ("-[1, 2, 5][y]*log(p[y])", "len(p) == 3", [2, 6, 25]),
+        ("sum((sqrt(p[i]) - (i == y))**2)", (), [4, 9, 25]),
+        ("-log(p[y]**(1/a)/sum(p[i]**(1/a)))", "a > 1", [8, 27, 125]),
+        ("-(1 - 1/a)*log(p[y]) - sum(log(p[i]))/(a*len(p))", "a > 1", [11, 14, 20]),
+    ],
+)
+def test_bayes_acts_on_pmvs_are_proved_best(loss, given, shares):
+    result = analyze(loss, given=given)
+    assert (result.bayes_act_proved, result.properized_verdict) == (True, "strictly proper")
+    assert at_pmv(result.bayes_act, [0.2, 0.3, 0.5], a=3) == pytest.approx([x / sum(shares) for x in shares])
+
+
+def test_a_wrong_act_on_pmvs_is_not_proved():
+    rule = PmvRule(parse("-sqrt(p[y])"))
+    steps, given = lagrange.act_is_best(rule, {}, find), rule.propriety(False).given
+    for act, best in (("p[i]**2/sum(p[i]**2)", True), ("p[i]", False), ("2*p[i]**2/sum(p[i]**2)", False)):
+        claim = Claim(id="act", statement=rule.is_best(parse(act), pmv.i), given=given, steps=steps)
+        assert replay(claim).proved == best
+
+
+def test_the_absolute_error_of_a_pmv_has_no_bayes_act():
+    assert "vertex" in analyze("sum(abs(p[i] - (i == y)))").notes[0]
+
+
+@pytest.mark.parametrize(
+    ("loss", "verdict"),
+    [
+        ("(sum(i*p[i]) - y)**2", "proper"),
+        ("-(y == 0)*log(p[0]) - (y != 0)*log(1 - p[0])", "proper"),
+        ("(sum(i*p[i]) - y)**2 - log(p[y])", "strictly proper"),
+        ("sum(Min(p[i], 1/4)**2) - 2*Min(p[y], 1/4)", "proper"),
+        ("sum(Max(p[i], 1/100)) - log(Max(p[y], 1/100))", "proper"),
+        ("-log(p[y]/sum(p))", "strictly proper"),
+        (
+            "sum((sum(p[j] for j in range(i + 1)) - (y <= i))**2 for i in range(len(p) - 1))",
+            "strictly proper",
+        ),
+    ],
+)
+def test_rules_that_see_a_part_of_the_pmv(loss, verdict):
+    result = analyze(loss)
+    assert result.verdict == verdict
+    if result.tie:
+        assert result.tie.truth != result.tie.lie
+        assert at_pmv(parse(loss), result.tie.truth) == pytest.approx(at_pmv(parse(loss), result.tie.lie))

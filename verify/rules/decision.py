@@ -24,7 +24,7 @@ from theorems.vocabulary.node import substitute
 from verify.checker import context_of, replay
 from verify.prover import find_proof
 from verify.rules import families
-from verify.rules.hunt import Witness, find_lie, find_tie, lines, looks_improper
+from verify.rules.hunt import Witness, find_lie, find_tie, level_lines, lines, looks_improper
 from verify.rules.points import members
 
 T = TypeVar("T")
@@ -165,6 +165,8 @@ def _proper(rule: Rule, samples: list[Values]) -> Case | None:
             None,
             None,
         )
+    if proof is None and isinstance(rule, PmvRule):
+        proof, tie = attempt(lambda: _of_any_shape(rule, samples[0], tie), LEMMA_SECONDS) or (None, None)
     return Case("strictly proper" if tie is None else "proper", tie=tie, proof=proof) if proof else None
 
 
@@ -189,6 +191,15 @@ def _propriety(rule: Rule, sample: Values, strictly: bool) -> Claim | None:
     return (derived and accepted(rule.propriety(strictly, derived.steps))) or accepted(
         rule.propriety(strictly)
     )
+
+
+def _of_any_shape(rule: PmvRule, sample: Values, tie: Witness | None) -> tuple[Claim | None, Witness | None]:
+    """Propriety, with a tie, for a rule that sees only a part of the pmv, such as its mean."""
+    if (tie := tie or find_tie(rule, sample, level_lines(rule.at(sample)))) is None:
+        return None, None
+    claim = rule.propriety(False)
+    goal = Goal(statement=claim.statement, given=claim.given, kinds=claim.domain.kinds)
+    return _propriety(rule, sample, strictly=False) or find_proof(goal, seconds=LEMMA_SECONDS), tie
 
 
 def _has_two_outcomes(rule: PmvRule) -> bool:

@@ -20,6 +20,7 @@ from theorems.search.rule.formulas import tidy
 from theorems.search.rule.pieces import number, pieces, slope
 from theorems.vocabulary import cdf
 from theorems.vocabulary.core import size
+from theorems.vocabulary.derivatives import diff
 from theorems.vocabulary.node import exact, substitute
 from verify.checker import refute
 from verify.rules.points import SIMPLE, USUAL, assignments, fraction, zeros
@@ -64,9 +65,12 @@ def looks_improper(rule: BinaryRule) -> bool:
     return any(_zoomed(rule, PROBES))
 
 
-def find_tie(rule: Rule, member: Values) -> Witness | None:
+def find_tie(
+    rule: Rule, member: Values, among: Iterable[tuple[BinaryRule, Line]] | None = None
+) -> Witness | None:
     """Two forecasts in a flat stretch, which the checker confirms to score alike."""
-    for event, line in lines(one := rule.at(member)):
+    one = rule.at(member)
+    for event, line in lines(one) if among is None else among:
         for piece in pieces(event, {}):
             lo, hi = fraction(piece.lo), fraction(piece.hi)
             shares = [_rounded(lo + (hi - lo) * k / 3, (hi - lo) / 7) for k in (1, 2)]
@@ -116,6 +120,24 @@ def lines(rule: Rule, thorough: bool = False) -> Iterator[tuple[BinaryRule, Line
                     break
                 if sp.false not in event.given:
                     yield event, line
+
+
+def level_lines(rule: PmvRule) -> Iterator[tuple[BinaryRule, Line]]:
+    """Lines that set out where no outcome's loss changes, as under a score of the mean, or a clipped one."""
+    rare, zero = sp.Rational(1, 10**20), sp.S.Zero
+    line: Line = (zero, rare, 1 - rare), (rare, zero, 1 - rare)
+    yield _restricted(rule, *line), line
+    for length in sorted({3, 4, *_named_lengths(rule)} - {2}):
+        centre = sp.Matrix(range(length + 1, 2 * length + 1))
+        centre /= sum(centre)
+        chances = sp.Tuple(*(sp.Dummy() for _ in centre))
+        losses = [*rule.losses(chances), sum(chances)]
+        rates = sp.Matrix([[diff(loss, x) for x in chances] for loss in losses])
+        for way in rates.xreplace(dict(zip(chances, centre, strict=True))).nullspace()[:1]:
+            if all(x.is_Rational for x in way):
+                step = way * min(centre) / max(map(abs, way))
+                line = tuple(centre - step), tuple(centre + step)
+                yield _restricted(rule, *line), line
 
 
 def real(ball: arb) -> mpmath.mpf:

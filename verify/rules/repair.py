@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
-from itertools import chain, product
+from itertools import chain, permutations, product
 from typing import Any
 
 import mpmath
@@ -14,9 +14,9 @@ from flint import arb
 
 from numeric.balls import compile_ball, holds
 from theorems.claim import Claim
-from theorems.rules import BinaryRule, Rule, Values, p, q
+from theorems.rules import BinaryRule, PmvRule, Rule, Values, p, q
 from theorems.search.proof.algebra import kernels
-from theorems.search.rule import acts, optimality
+from theorems.search.rule import acts, lagrange, optimality
 from theorems.search.rule.pieces import at, pieces, slope
 from theorems.search.rule.pmv import i
 from theorems.vocabulary.node import exact, substitute
@@ -37,6 +37,7 @@ from verify.rules.points import GRID, SIMPLE, fraction, members, zeros
 
 SECONDS = 20  # for each of the proofs
 LIMIT_SECONDS = 5
+FLOOR = 1e-9  # the least chance in a pmv that is found numerically
 MEMBERS = 12  # on which a family's act is tried
 
 
@@ -56,7 +57,7 @@ def repair(
 ) -> Repair:
     sample = {x: lie.parameters[x] for x in rule.parameters}
     search: Callable[..., acts.Act] = (
-        acts.binary_act if isinstance(rule, BinaryRule) else partial(acts.pmv_act, find=find)
+        acts.binary_act if isinstance(rule, BinaryRule) else partial(lagrange.pmv_act, find=find)
     )
     searchable = not isinstance(rule, BinaryRule) or is_cut_faithfully(rule)
     act = (attempt(lambda: search(rule, sample)) if searchable else None) or acts.Act()
@@ -87,6 +88,10 @@ def repair(
         if proof and lemma and not isinstance(formula, sp.Piecewise):
             scored = replace(rule, loss=act.properized)
             inherited = _proved(lambda: optimality.properization(scored, rule.truth, formula, lemma))
+    elif isinstance(rule, PmvRule):
+        proof = _proved(lambda: _best_pmv_claim(rule, formula, sample))
+        steps = attempt(lambda: lagrange.properization(rule, sample, find_briefly)) if proof else None
+        inherited = _proved(lambda: properized.propriety(True, steps)) if steps else None
     verdict = attempt(lambda: overall(decide(properized, inherited)), SECONDS)
     if verdict == "improper":
         return Repair(note="No formula was found for the Bayes act.")
@@ -155,6 +160,13 @@ def _best(rule: BinaryRule, act: sp.Expr, stationary: Claim | None) -> Claim | N
     return evident(claim.statement, claim.given) if hard else claim
 
 
+def _best_pmv_claim(rule: PmvRule, act: sp.Expr, sample: Values) -> Claim | None:
+    if (steps := lagrange.act_is_best(rule, sample, find_briefly)) is None:
+        return None
+    given = rule.propriety(False).given
+    return Claim(id="rule/bayes-act", statement=rule.is_best(act, i), given=given, steps=steps)
+
+
 def _best_chance(rule: BinaryRule, truth: sp.Expr) -> mpmath.mpf:
     height, hair = compile_ball(rule.expected(truth, q), [q]), GRID[0] ** 2
     options: dict[Fraction, Fraction] = {}
@@ -182,18 +194,38 @@ def _valley(cost: Callable[[Fraction], arb], grid: list[Fraction]) -> Fraction:
     return lowest
 
 
-def _best_pmv(rule: Rule, truth: Sequence[sp.Expr]) -> list[mpmath.mpf]:
+def _best_pmv(rule: Rule, truth: Sequence[sp.Expr]) -> list[mpmath.mpf] | None:
+    """None if the best of all pmvs is not among those that the rule admits."""
     from scipy.optimize import minimize
 
     height = compile_ball(rule.expected(sp.Tuple(*truth), p), [p])
 
     def cost(forecast: np.ndarray) -> float:
-        return float(height([forecast / forecast.sum()], 64))
+        return float(np.nan_to_num(float(height([forecast / forecast.sum()], 64)), nan=np.inf))
 
-    starts = [np.array(truth, float), *(0.9 * np.eye(len(truth)) + 0.1 / len(truth))[:5]]
-    limits = {"bounds": [(1e-9, 1)] * len(truth), "constraints": {"type": "eq", "fun": lambda x: x.sum() - 1}}
-    found = min((minimize(cost, x, method="SLSQP", tol=1e-14, **limits) for x in starts), key=lambda r: r.fun)
-    return [mpmath.mpf(f"{x:.4f}") for x in found.x]
+    # A loss that is clipped, or not convex, has a valley for each set of outcomes that a forecast gives up.
+    chances, n = np.array(truth, float), len(truth)
+    kept = (np.where(chances.argsort().argsort() < k, FLOOR, chances) for k in range(n))
+    starts = [*(x / x.sum() for x in kept), *(0.9 * np.eye(n) + 0.1 / n)[:5]]
+    limits = {"bounds": [(FLOOR, 1)] * n, "constraints": {"type": "eq", "fun": lambda x: x.sum() - 1}}
+    found = [minimize(cost, x, method="SLSQP", tol=1e-14, **limits).x for x in starts]
+    best = _traded(cost, min((x / x.sum() for x in (*found, *starts)), key=cost))
+    if not compile_ball(rule.allowed, [p]).holds([best]):
+        return None
+    return [mpmath.mpf(f"{x:.4f}") for x in best]
+
+
+def _traded(cost: Callable[[np.ndarray], float], forecast: np.ndarray) -> np.ndarray:
+    """Improved by ever smaller moves from one outcome to another, which a kink or a jump does not stop."""
+    moves, least, step = [a - b for a, b in permutations(np.eye(len(forecast)), 2)], cost(forecast), 0.5
+    while step > 1e-5:
+        start = least
+        for move in moves:
+            moved = forecast + min(step, forecast[move.argmin()] - FLOOR) * move
+            if (value := cost(moved)) < least - 1e-13 * abs(least):
+                forecast, least = moved, value
+        step /= 1 if least < start else 2
+    return forecast
 
 
 def _seems_best(rule: Rule, act: acts.Act, lie: Witness, tried: Iterable[Values]) -> bool:

@@ -7,15 +7,10 @@ from itertools import combinations, groupby, pairwise
 
 import sympy as sp
 
-from theorems.domain import conjuncts
-from theorems.rules import BinaryRule, PmvRule, Values, p, q, y
+from theorems.rules import BinaryRule, Values, q, y
 from theorems.search.proof.algebra import zeros
-from theorems.search.proof.goal import signed
-from theorems.search.rule.binary import Finder
 from theorems.search.rule.formulas import tidy
-from theorems.search.rule.pieces import CLOSE, KINKED, Piece, at, between, number, pieces, slope
-from theorems.search.rule.pmv import i, shape_of, total
-from theorems.vocabulary.core import entry, size
+from theorems.search.rule.pieces import CLOSE, Piece, at, between, number, pieces, slope
 from theorems.vocabulary.node import substitute
 
 
@@ -69,47 +64,6 @@ def binary_act(rule: BinaryRule, sample: Values) -> Act:
         return Act()
     properized = at(rule.loss, sp.Function("bayes_act")(q))
     return Act(equation=sp.Eq(rule.truth, links[parts[0]]), properized=properized)
-
-
-def pmv_act(rule: PmvRule, sample: Values, find: Finder) -> Act:
-    """From Lagrange's condition, for a loss that is linear in its sums."""
-    if (shape := shape_of(rule)) is None or shape.rest or (shape.own + shape.each).has(*KINKED):
-        return Act()
-    truth, level, length = rule.fresh("t"), rule.fresh("c"), {shape.length: size(p)}
-    marginal = truth * slope(shape.own) + slope(shape.each)
-    bend, inside = slope(marginal), [q > 0, q < 1, truth > 0, truth < 1, shape.length >= 2]
-    middle = {**sample, q: sp.S.Half, truth: sp.S.Half, shape.length: sp.Integer(3)}
-    given = substitute(rule.allowed, {size(p): shape.length})
-
-    def keeps_sign(expr: sp.Expr, strict: bool) -> bool:
-        """A limit on the pmvs themselves would move the act, so none is allowed."""
-        return not given.has(p) and find(signed(expr, strict), conjuncts([given, *inside])) is not None
-
-    if number(bend, middle) <= 0 and keeps_sign(-bend, strict=False):
-        return Act(obstacle="the expected loss is concave, and so is least at a vertex of the simplex")
-    share = _share(marginal, truth, middle)
-    # The stationary point is the act if it is a pmv, and if the expected loss is convex.
-    if share is not None and keeps_sign(tidy(bend, q, truth), strict=True) and keeps_sign(share, strict=True):
-        whole = sp.Dummy(positive=True)
-        linear = share.is_polynomial(q) and sp.degree(share, q) == 1
-        mass = slope(share) + shape.length * at(share, sp.S.Zero) if linear else total(share)
-        own, each = (tidy(at(f, share / whole), q, whole) for f in (shape.own, shape.each))
-        properized = shape.offset + at(own, entry(p, y)) + total(each)
-        formula = at(share, entry(p, i)) / mass
-        return Act(
-            substitute(formula, length), properized=substitute(substitute(properized, {whole: mass}), length)
-        )
-    condition = substitute(marginal, {truth: entry(rule.truth, i), q: entry(rule.lie, i), **length})
-    return Act(equation=sp.Eq(condition, level))
-
-
-def _share(marginal: sp.Expr, truth: sp.Symbol, middle: Values) -> sp.Expr | None:
-    """What the stationary forecast is proportional to for the truth q, if the marginal loss is a power."""
-    factors = sp.separatevars(tidy(-marginal, q, truth), symbols=[q, truth], dict=True, force=True)
-    if not factors or (power := tidy(slope(factors[q]) * q / factors[q])).has(q) or power == 0:
-        return None
-    base = substitute(factors[truth], {truth: q})
-    return (-base if number(base, middle) < 0 else base) ** tidy(-1 / power)
 
 
 def _inverses(piece: Piece, belief: sp.Expr, truth: sp.Symbol) -> list[sp.Expr]:

@@ -8,7 +8,7 @@ from theorems.errors import InputError
 from theorems.rules import BinaryRule, p, q, y
 from theorems.search.rule.formulas import tidy
 from theorems.search.rule.pieces import Piece, at, slope
-from theorems.search.rule.pmv import total
+from theorems.search.rule.pmv import name_of_sum, total
 from theorems.vocabulary import beta_i, integral, when
 from theorems.vocabulary.core import entry, size, summed, weigh
 from theorems.vocabulary.node import substitute, unfold
@@ -28,10 +28,11 @@ def from_entropy(entropy: BinaryRule, parts: Sequence[Piece]) -> sp.Expr:
 def from_pmv_entropy(entropy: sp.Expr) -> sp.Expr:
     """The same, for an entropy that is a function of sums over the outcomes."""
     entropy = unfold(entropy).replace(weigh, sp.Mul)
-    sums = {node: sp.Dummy(positive=True) for node in sp.ordered(entropy.atoms(summed))}
+    bodies = {x: substitute(x.body, {entry(p, x.variable): q}) for x in sp.ordered(entropy.atoms(summed))}
+    sums = {node: name_of_sum(body) for node, body in bodies.items()}
     outer = common = substitute(entropy, sums)
     own = sp.S.Zero
-    summands = {name: substitute(node.body, {entry(p, node.variable): q}) for node, name in sums.items()}
+    summands = {name: bodies[node] for node, name in sums.items()}
     if sp.Tuple(outer, *summands.values()).has(entry) or any(s.hi != size(p) - 1 or s.lo != 0 for s in sums):
         raise InputError("an entropy of a pmv must be a function of sums such as sum(p[i]**2)")
     if any(summands[name].has(node.variable) for node, name in sums.items()):
@@ -46,8 +47,9 @@ def from_pmv_entropy(entropy: sp.Expr) -> sp.Expr:
                 mean_slope += coefficient * total(varying)
             else:
                 mean_slope += coefficient * multiple * name
-        own += tidy(outer.diff(name) * rate)
-        common -= outer.diff(name) * mean_slope
+        growth = substitute(_branchwise_slope(substitute(outer, {name: q})), {q: name})
+        own += tidy(growth * rate)
+        common -= growth * mean_slope
     return substitute(
         own + tidy(common), {q: entry(p, y), **{name: total(s) for name, s in summands.items()}}
     )

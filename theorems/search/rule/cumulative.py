@@ -1,5 +1,7 @@
 """Derives the propriety of a binary loss summed over the events y <= k, as `rps` is."""
 
+from dataclasses import replace
+
 import sympy as sp
 
 from theorems import textbook
@@ -13,6 +15,8 @@ from theorems.vocabulary.node import substitute, unfold
 def derivation(rule: PmvRule, strictly: bool) -> Claim | None:
     """`rule.propriety(strictly)` with steps, if the loss holds one such sum and no other term in y."""
     ranked = [node for node in unfold(rule.loss).atoms(summed) if y in node.free_symbols]
+    if len(ranked) == 1 and ranked[0].measure == ("integers", 0, size(p) - 2):
+        return _with_sure_event(rule, ranked[0], strictly)
     if len(ranked) != 1 or ranked[0].measure != ("integers", 0, size(p) - 1):
         return None
     truth, lie, j, k, happened = rule.truth, rule.lie, rule.fresh("j"), rule.fresh("k"), sp.Dummy()
@@ -45,3 +49,18 @@ def derivation(rule: PmvRule, strictly: bool) -> Claim | None:
         Cite(textbook.triangle, f=sp.Lambda((happened, k), f), g=chances[0], n=size(p) - 1) for f in losses
     )
     return rule.propriety(strictly, [*steps, *swaps])
+
+
+def _with_sure_event(rule: PmvRule, short: summed, strictly: bool) -> Claim | None:
+    """The last event always happens, so many write the sum without it."""
+    k, last = short.variable, size(p) - 1
+    full = replace(rule, loss=substitute(unfold(rule.loss), {short: over_outcomes(short.body, k, p)}))
+    if (lemma := derivation(full, strictly)) is None:
+        return None
+    steps: list[Step] = [Cite(lemma)]
+    for pmv in (rule.truth, rule.lie):
+        outcome = rule.fresh("n")
+        term = sp.Lambda(k, substitute(rule.put(short.body, pmv), {y: outcome}))
+        alike = sp.Eq(*(x.expected(rule.truth, pmv) for x in (rule, full)), evaluate=False)
+        steps.append(Pointwise(alike, Cite(textbook.last_term, f=term, n=last), variable=outcome))
+    return rule.propriety(strictly, steps)

@@ -15,7 +15,7 @@ from theorems.rules import BinaryRule, PmvRule, Values, p, q, y
 from theorems.search.proof.goal import signed
 from theorems.search.rule import binary, cumulative
 from theorems.search.rule.formulas import tidy
-from theorems.search.rule.pieces import at, number, pieces, slope
+from theorems.search.rule.pieces import KINKED, at, number, pieces, slope
 from theorems.vocabulary import same
 from theorems.vocabulary.core import entry, over_outcomes, size, summed
 from theorems.vocabulary.node import rebuild, substitute, unfold
@@ -38,7 +38,7 @@ class Shape:
 def shape_of(rule: PmvRule, label: sp.Symbol | None = None) -> Shape | None:
     """With a `label`, which stands for the number of an outcome, the outcomes need not be treated alike."""
     length = rule.fresh("N")
-    sums: dict[sp.Expr, sp.Symbol] = defaultdict(lambda: sp.Dummy("total", positive=True))
+    sums: dict[sp.Expr, sp.Symbol] = {}
 
     def walk(node: sp.Basic) -> sp.Basic:
         if not (isinstance(node, summed) and node.measure == ("integers", 0, size(p) - 1)):
@@ -48,7 +48,9 @@ def shape_of(rule: PmvRule, label: sp.Symbol | None = None) -> Shape | None:
         apart = walk(substitute(hit - miss, {index: y}))
         summand = substitute(miss, {entry(p, index): q, size(p): length})
         summand = substitute(summand, {index: label} if label else {})
-        return apart + (sums[summand] if summand.has(q) else summand * length)
+        if not summand.has(index, label or index) and is_linear(line := smooth(summand)):
+            return apart + slope(line) + at(line, sp.S.Zero) * length  # as a pmv sums to 1
+        return apart + sums.setdefault(summand, name_of_sum(summand))
 
     loss = substitute(walk(unfold(rule.loss)), {entry(p, y): q, size(p): length})
     summands = {name: summand for summand, name in sums.items()}
@@ -71,18 +73,23 @@ def shape_of(rule: PmvRule, label: sp.Symbol | None = None) -> Shape | None:
                 rest[name] += term
             case _:
                 return None
+    own = min(own, sp.expand_multinomial(own), key=sp.count_ops)
     return Shape(own, each, dict(rest), summands, length, sp.Add(*fixed))
 
 
 def derivation(rule: PmvRule, sample: Values, strictly: bool, find: binary.Finder) -> Claim | None:
     """`rule.propriety(strictly)` with steps, if the loss has a shape that is understood."""
     label = rule.fresh("k")
-    if (shape := shape_of(rule, label)) is None:
-        return (
-            cumulative.derivation(rule, strictly)
-            if len(terms := _by_shape(rule)) < 2
-            else _summed(rule, terms, sample, strictly, find)
-        )
+    if (shape := shape_of(rule, label)) and (claim := _shaped(rule, shape, label, sample, strictly, find)):
+        return claim
+    if len(terms := _by_shape(rule)) > 1:
+        return _summed(rule, terms, sample, strictly, find)
+    return cumulative.derivation(rule, strictly)
+
+
+def _shaped(
+    rule: PmvRule, shape: Shape, label: sp.Symbol, sample: Values, strictly: bool, find: binary.Finder
+) -> Claim | None:
     sample = {**sample, shape.length: sp.Integer(3), label: sp.S.One}
     groups = [_by_norm(rule, shape, name, sample, find) for name in shape.rest]
     if shape.own != 0 or shape.each != 0:
@@ -92,9 +99,24 @@ def derivation(rule: PmvRule, sample: Values, strictly: bool, find: binary.Finde
     return rule.propriety(strictly, [step for group in groups for step in group or ()])
 
 
+def name_of_sum(summand: sp.Expr) -> sp.Symbol:
+    """A symbol for the sum over outcomes of a formula in q. It is positive only if the terms plainly are."""
+    base, _ = summand.as_base_exp()
+    return sp.Dummy("total", positive=True) if base == q else sp.Dummy("total", real=True)
+
+
+def is_linear(formula: sp.Expr) -> bool:
+    return bool(formula.is_polynomial(q)) and not slope(formula).has(q)
+
+
+def smooth(formula: sp.Expr) -> sp.Expr:
+    """Without those kinks, as in abs(q - 1), that no probability reaches."""
+    return tidy(formula) if formula.has(sp.Abs) else formula
+
+
 def total(summand: sp.Expr, pmv: sp.Basic = p) -> sp.Expr:
-    """The sum over outcomes of a formula in q."""
-    coefficient, varying = summand.as_independent(q, as_Add=False)
+    """The sum over outcomes of a formula in q, and in the number i of the outcome."""
+    coefficient, varying = summand.as_independent(q, i, as_Add=False)
     if varying == 1:
         return coefficient * size(pmv)
     return coefficient * (1 if varying == q else over_outcomes(at(varying, entry(pmv, i)), i, pmv))
@@ -110,9 +132,12 @@ def _by_shape(rule: PmvRule) -> list[PmvRule]:
 def _summed(
     rule: PmvRule, terms: list[PmvRule], sample: Values, strictly: bool, find: binary.Finder
 ) -> Claim | None:
-    """A sum of proper rules is proper, and strictly so if one of them is: here the last."""
-    lemmas = [derivation(term, sample, strictly and term is terms[-1], find) for term in terms]
-    return rule.propriety(strictly, [Cite(x) for x in lemmas if x]) if all(lemmas) else None
+    """A sum of proper rules is proper, and strictly so if one of them is. Algebra may settle the others."""
+    lemmas: list[tuple[Claim, bool]] = []  # each with whether it is strict
+    for term in reversed(terms):
+        lemma = derivation(term, sample, True, find) if strictly and not any(s for _, s in lemmas) else None
+        lemmas.append((lemma or derivation(term, sample, False, find) or term.propriety(False), bool(lemma)))
+    return rule.propriety(strictly, [Cite(lemma) for lemma, _ in lemmas])
 
 
 def _being(index: sp.Symbol, outcome: bool) -> dict[sp.Basic, sp.Basic]:
@@ -133,9 +158,32 @@ def _termwise(
         return None
     truth, lie = entry(rule.truth, i), entry(rule.lie, i)
     names = {shape.length: size(p)} | ({label: i} if labelled else {})
-    honest, lying = (over_outcomes(substitute(event.expected(truth, x), names), i, p) for x in (truth, lie))
     cite = Cite(lemma, **{event.truth.name: truth, "q": lie}, **{x.name: value for x, value in names.items()})
-    return [Pointwise(honest <= lying, cite, variable=i, tight=sp.Eq(truth, lie) if strictly else None)]
+    steps: list[Step] = []
+    if any(kink.has(q) for kink in smooth(event.loss).atoms(*KINKED)):
+        steps, (honest, lying) = _as_written(rule, substitute(multiplier, names))
+    else:
+        honest, lying = (
+            over_outcomes(substitute(event.expected(truth, x), names), i, p) for x in (truth, lie)
+        )
+    return [
+        *steps,
+        Pointwise(honest <= lying, cite, variable=i, tight=sp.Eq(truth, lie) if strictly else None),
+    ]
+
+
+def _as_written(rule: PmvRule, multiplier: sp.Expr) -> tuple[list[Step], list[sp.Expr]]:
+    """The two expected losses in the rule's own sums: the checker keeps whole a sum that goes by cases."""
+    steps: list[Step] = []
+    means, chance = [], entry(rule.truth, j := rule.fresh("m"))
+    for pmv in (rule.truth, rule.lie):
+        terms = sp.Add.make_args(rule.put(rule.loss, pmv))
+        own, common = (sp.Add(*part) for part in sp.sift(terms, lambda x: x.has(y), binary=True))
+        own = over_outcomes(chance * substitute(own, {y: j}), j, p)
+        apart = own + over_outcomes(chance * common, j, p)
+        steps.append(Pointwise(sp.Eq(rule.expected(rule.truth, pmv), apart, evaluate=False)))
+        means.append(own + common - over_outcomes(multiplier * entry(pmv, i), i, p))
+    return steps, means
 
 
 def _by_norm(
