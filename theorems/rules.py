@@ -184,9 +184,10 @@ class PmvRule(Rule):
 
 
 def _written_out(expr: sp.Basic) -> sp.Basic:
-    """With each sum between known bounds as its terms."""
-    if isinstance(expr, summed) and expr.lo.is_Integer and expr.hi.is_Integer:
-        return sp.Add(*(_written_out(expr.at(sp.Integer(k))) for k in range(expr.lo, expr.hi + 1)))
+    """With each sum between known bounds as its terms, and each `every` as its cases."""
+    if isinstance(expr, summed | every) and expr.lo.is_Integer and expr.hi.is_Integer:
+        parts = (_written_out(expr.at(sp.Integer(k))) for k in range(expr.lo, expr.hi + 1))
+        return (sp.Add if isinstance(expr, summed) else sp.And)(*parts)
     return rebuild(expr, [_written_out(arg) for arg in expr.args])
 
 

@@ -83,7 +83,7 @@ def test_arithmetic_is_pythons():
         ("x + gamma(0)", "not a real number", "gamma"),
         ("x + 1/0", "division by zero", "0"),
         ("x + [1, 2]", "not a list", "["),
-        ("x + max(p)", "takes a list", "max"),
+        ("x + max(2*x)", "takes a list", "max"),
         ("x + sum(p[i]*q[j])", "two indices", "sum"),
         ("x.real", "unexpected", "."),
         ("x + __import__('os')", "unknown function", "__import__"),

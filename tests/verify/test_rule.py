@@ -536,3 +536,20 @@ def test_rules_that_see_a_part_of_the_pmv(loss, verdict):
     if result.tie:
         assert result.tie.truth != result.tie.lie
         assert at_pmv(parse(loss), result.tie.truth) == pytest.approx(at_pmv(parse(loss), result.tie.lie))
+
+
+def test_the_largest_entry_of_a_pmv():
+    assert at_pmv(parse("max(p) + 10*argmax(p) + 100*argmin(p)"), [0.25, 0.375, 0.375]) == [10.375] * 3
+    assert at_pmv(parse("min(p) + clip(y, 1/2, 3/2)"), [0.25, 0.375, 0.375]) == [0.75, 1.25, 1.75]
+    result = analyze("1 - (p[y] == max(p))")  # an even forecast never loses
+    assert (result.verdict, result.best_forecasts[0][1]) == ("improper", [0.5, 0.5])
+
+
+def test_the_zero_one_loss_of_three_classes():
+    assert analyze("when(argmax(p) != y, 1)", given="len(p) == 3").verdict == "proper"
+
+
+def test_the_variable_of_an_inner_sum_is_not_taken_for_the_outer_one():
+    assert parse("sum(p[i]*sum(p[j], (j, 0, i)))") == parse("sum(p[i]*sum(p[j] for j in range(i + 1)))")
+    with pytest.raises(InputError, match="write a sum"):
+        parse("sum((Sum(p[j], (j, 0, i)) - (y <= i))**2)")

@@ -13,8 +13,8 @@ from sympy.logic.boolalg import Boolean
 from theorems import vocabulary
 from theorems.domain import conjuncts, definedness
 from theorems.errors import InputError
-from theorems.parser import cancellation, numbers
-from theorems.vocabulary.core import integral, size, summed, when
+from theorems.parser import cancellation, extremes, numbers
+from theorems.vocabulary.core import entry, integral, size, summed, when
 from theorems.vocabulary.logic import same
 from theorems.vocabulary.node import Law, Node
 
@@ -127,7 +127,7 @@ def condition(value: Any) -> Boolean:
 def compare(relation: type, left: Any, right: Any) -> Boolean:
     if relation in (sp.Eq, sp.Ne) and any(isinstance(side, sp.Tuple | Law) for side in (left, right)):
         return equal(relation, left, right)
-    return relation(number(left), number(right), evaluate=False)
+    return extremes.compared(relation, number(left), number(right))
 
 
 def equal(relation: type, first: sp.Basic, second: sp.Basic) -> Boolean:
@@ -184,11 +184,17 @@ def _counted(name: str, function: Any, args: Sequence[Any]) -> Any:
 
 
 def _extreme(function: type, first: Any, *rest: Any) -> sp.Expr:
+    if not rest and isinstance(first, sp.Symbol):
+        return extremes.at_extreme(function, first, partial(entry, first))
     if not rest and not isinstance(first, sp.Tuple):
-        raise InputError(
-            f"{function.__name__} takes a list, or 2 or more numbers; p[k] stands for any entry of p"
-        )
+        raise InputError(f"{function.__name__} takes a list, the name of a pmv, or 2 or more numbers")
     return Terms().apply(function, *map(number, (first, *rest) if rest else first))
+
+
+def _position(function: type, vector: Any) -> sp.Expr:
+    if not isinstance(vector, sp.Symbol | sp.Tuple):
+        raise InputError(f"expected a list or the name of a pmv, not {_kind_of(vector)}")
+    return extremes.at_extreme(function, vector, lambda i: i)
 
 
 def _over(word: type, body: Any, limits: Any) -> sp.Expr:
@@ -224,6 +230,7 @@ _NUMERIC: dict[str, Callable[..., sp.Expr]] = {
         t.call("beta_i", [a, b, hi]) - (t.call("beta_i", [a, b, lo]) if lo else 0)
     ),
     "cbrt": lambda t, x: t.power(x, sp.Rational(1, 3)),
+    "clip": lambda t, x, lo, hi: t.apply(sp.Min, t.apply(sp.Max, x, lo), hi),
     "cot": lambda t, x: t.quotient(t.apply(sp.cos, x), t.apply(sp.sin, x)),
     "coth": lambda t, x: t.quotient(sp.S.One, t.apply(sp.tanh, x)),
     "csc": lambda t, x: t.quotient(sp.S.One, t.apply(sp.sin, x)),
@@ -252,6 +259,8 @@ _OTHER: dict[str, Callable[..., Any]] = {
     "Not": lambda first: sp.Not(condition(first)),
     "Or": lambda first, *rest: sp.Or(*map(condition, (first, *rest))),
     "Piecewise": cases,
+    "argmax": partial(_position, sp.Max),
+    "argmin": partial(_position, sp.Min),
     "hyper": _hyper,
 }
 NAMES = {*WORDS, *_NUMERIC, *_OTHER, "Symbol", "all", "sum"}

@@ -122,6 +122,8 @@ class Reader:
                 raise InputError("write a name in quotes, as in Symbol('beta')")
             case "sum" | "all", [body]:
                 return self.loop(body, *((summed, number) if name == "sum" else (every, condition)))
+            case "sum", [_, Tree(kind="list")]:
+                return self.call("Sum", trees)
             case "sum" | "all", _:
                 raise InputError(f"{name} takes 1 argument, not {len(trees)}")
             case "Piecewise", _ if trees and all(
@@ -223,4 +225,6 @@ def _subscripts(tree: Tree, deep: bool) -> Iterator[tuple[str, Tree]]:
             waiting.append((tree.parts[1], tree.parts[0], hidden))
         elif deep or tree.kind != "call" or tree.text not in ("sum", "all"):
             named = {tree.parts[1].text} if tree.kind == "for" else set()
+            if tree.kind == "call" and tree.text in ("sum", "Sum") and len(tree.parts) == 2:
+                named = {variable.text for variable in tree.parts[1].parts[:1]}
             waiting += [(part, vector, hidden | named) for part in tree.parts]

@@ -123,7 +123,10 @@ def cases(rule: Rule, cuts: list[tuple[sp.Symbol, sp.Expr]] | None = None) -> It
     if afresh and rule.parameters:
         cuts = attempt(lambda: turning.points(rule, [event for event, _ in lines(rule)], samples[0]))
     if not cuts or not rule.parameters:
-        yield _with(_improper(rule, samples, lie), fixed)
+        case = _improper(rule, samples, lie)
+        if case.witness is None and isinstance(rule, PmvRule):
+            case = attempt(partial(_partly_blind, rule, samples[0]), 2 * LEMMA_SECONDS) or case
+        yield _with(case, fixed)
         return
     (x, value), *later = cuts
     sides = {side: list(cases(rule.within(side), later)) for side in (x < value, sp.Eq(x, value), x > value)}
@@ -165,8 +168,6 @@ def _proper(rule: Rule, samples: list[Values]) -> Case | None:
             None,
             None,
         )
-    if proof is None and isinstance(rule, PmvRule):
-        proof, tie = attempt(lambda: _of_any_shape(rule, samples[0], tie), LEMMA_SECONDS) or (None, None)
     return Case("strictly proper" if tie is None else "proper", tie=tie, proof=proof) if proof else None
 
 
@@ -193,13 +194,14 @@ def _propriety(rule: Rule, sample: Values, strictly: bool) -> Claim | None:
     )
 
 
-def _of_any_shape(rule: PmvRule, sample: Values, tie: Witness | None) -> tuple[Claim | None, Witness | None]:
-    """Propriety, with a tie, for a rule that sees only a part of the pmv, such as its mean."""
-    if (tie := tie or find_tie(rule, sample, level_lines(rule.at(sample)))) is None:
-        return None, None
+def _partly_blind(rule: PmvRule, sample: Values) -> Case | None:
+    """That a rule which sees only a part of the pmv, such as its mean, is proper. It is the last resort."""
+    if (tie := find_tie(rule, sample) or find_tie(rule, sample, level_lines(rule.at(sample)))) is None:
+        return None
     claim = rule.propriety(False)
     goal = Goal(statement=claim.statement, given=claim.given, kinds=claim.domain.kinds)
-    return _propriety(rule, sample, strictly=False) or find_proof(goal, seconds=LEMMA_SECONDS), tie
+    proof = _propriety(rule, sample, strictly=False) or find_proof(goal, seconds=LEMMA_SECONDS)
+    return Case("proper", tie=tie, proof=proof) if proof else None
 
 
 def _has_two_outcomes(rule: PmvRule) -> bool:

@@ -36,7 +36,10 @@ def read_formula(source: Source, given: Given) -> Problem:
     """With plain symbols throughout, and with p for the pmv if there is one."""
     problem = read(source, given)
     if not isinstance(problem.expr, sp.Expr) or problem.expr.has(AppliedUndef):
-        raise InputError(f"a rule must be a formula such as (q - y)**2 or -log(p[y]), not {problem.expr}")
+        found = (
+            "a condition; when(condition, 1) counts it" if isinstance(problem.expr, Boolean) else problem.expr
+        )
+        raise InputError(f"a rule must be a formula such as (q - y)**2 or -log(p[y]), not {found}")
     if any(power.exp.is_Rational and abs(power.exp) > MOST_POWER for power in problem.expr.atoms(sp.Pow)):
         raise InputError(f"a rule may hold no power above {MOST_POWER}")
     kinds = problem.domain.kinds

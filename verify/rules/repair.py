@@ -203,9 +203,9 @@ def _best_pmv(rule: Rule, truth: Sequence[sp.Expr]) -> list[mpmath.mpf] | None:
     def cost(forecast: np.ndarray) -> float:
         return float(np.nan_to_num(float(height([forecast / forecast.sum()], 64)), nan=np.inf))
 
-    # A loss that is clipped, or not convex, has a valley for each set of outcomes that a forecast gives up.
+    # A loss that is not convex may have a valley for each set of outcomes that a forecast gives up, or ties.
     chances, n = np.array(truth, float), len(truth)
-    kept = (np.where(chances.argsort().argsort() < k, FLOOR, chances) for k in range(n))
+    kept = (np.where(chances.argsort().argsort() < k, FLOOR, x) for k in range(n) for x in (chances, 1))
     starts = [*(x / x.sum() for x in kept), *(0.9 * np.eye(n) + 0.1 / n)[:5]]
     limits = {"bounds": [(FLOOR, 1)] * n, "constraints": {"type": "eq", "fun": lambda x: x.sum() - 1}}
     found = [minimize(cost, x, method="SLSQP", tol=1e-14, **limits).x for x in starts]
