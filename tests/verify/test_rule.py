@@ -251,6 +251,7 @@ def test_the_eps_log_score_rewards_a_narrower_normal():
         (None, {"weight": "Piecewise((1, q < c), (2, True))"}, "range of the parameters"),
         (None, {"weight": "Max(0, cos(3*q) - q)"}, "changes its case"),
         ("(y - mu)**2/mu", {"family": "Normal(mu, sigma)"}, "at mu = 0"),
+        ("-log(p[i])", {}, "outside any sum"),
         ("-q*log(p[y])", {}, "not in both"),
         (None, {"entropy": "-sum(i*p[i]**2)"}, "alike"),
         ("(q - y)**2", {"weight": "1"}, "just one"),
@@ -523,6 +524,7 @@ def test_the_absolute_error_of_a_pmv_has_no_bayes_act():
         ("(sum(i*p[i]) - y)**2 - log(p[y])", "strictly proper"),
         ("sum(Min(p[i], 1/4)**2) - 2*Min(p[y], 1/4)", "proper"),
         ("sum(Max(p[i], 1/100)) - log(Max(p[y], 1/100))", "proper"),
+        ("-p[y]/(len(p)*sqrt(sum(p[i]**2)))", "strictly proper"),
         ("-log(p[y]/sum(p))", "strictly proper"),
         (
             "sum((sum(p[j] for j in range(i + 1)) - (y <= i))**2 for i in range(len(p) - 1))",
@@ -553,3 +555,8 @@ def test_the_variable_of_an_inner_sum_is_not_taken_for_the_outer_one():
     assert parse("sum(p[i]*sum(p[j], (j, 0, i)))") == parse("sum(p[i]*sum(p[j] for j in range(i + 1)))")
     with pytest.raises(InputError, match="write a sum"):
         parse("sum((Sum(p[j], (j, 0, i)) - (y <= i))**2)")
+
+
+def test_an_arch_of_the_sine_is_an_entropy():
+    assert analyze(entropy="sin(pi*q)").verdict == "strictly proper"
+    assert analyze(entropy="sin(2*pi*q)").verdict == "improper"

@@ -46,6 +46,10 @@ def read_formula(source: Source, given: Given) -> Problem:
     vectors = [x for x, kind in kinds.items() if kind not in (Kind.REAL, Kind.INTEGER)]
     if len(vectors) > 1 or any(kinds[x] is not Kind.PMV for x in vectors):
         raise InputError(f"a rule may hold one pmv and no other vector, not {', '.join(map(str, vectors))}")
+    if vectors and any(x.name == "i" for x in problem.expr.free_symbols):
+        raise InputError(
+            "i stands outside any sum; write p[y] for the outcome's entry, or rename the parameter"
+        )
     names = {x: sp.Symbol(x.name) for x in kinds}
     if vectors and vectors[0].name != "p":
         if p in names.values():

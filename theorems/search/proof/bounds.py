@@ -37,6 +37,14 @@ def ranges(goal: Goal, search: Search) -> Iterator[Steps]:
         yield list(map(Cite, lemmas))
 
 
+def arches(goal: Goal, search: Search) -> Iterator[Steps]:
+    """A sine or cosine of a multiple of pi is bounded from both ends of its arch, which gives its sign."""
+    waves = [x for x in bounded_terms(goal) if isinstance(x, sp.sin | sp.cos) and x.has(sp.pi)]
+    angles = [x.args[0] if isinstance(x, sp.sin) else sp.pi / 2 - x.args[0] for x in waves]
+    if angles:
+        yield [Cite(_alternating(sp.sin, 2), u=x) for angle in angles for x in (angle, sp.pi - angle)]
+
+
 def approximants(goal: Goal, search: Search) -> Iterator[Steps]:
     """Closer bounds, around the usual centres and then around the points where the goal nearly fails."""
     terms = bounded_terms(goal)

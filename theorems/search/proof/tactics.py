@@ -7,6 +7,7 @@ TACTICS = (
     logic.contradiction,
     logic.elimination,
     bounds.ranges,
+    bounds.arches,
     tangents.of_logarithms,
     tangents.of_all_kinds,
     sums.pointwise,

@@ -144,22 +144,26 @@ def _above_tangents(term: Term, lie: sp.Expr, tight: Boolean | None, find: Finde
     factor = tidy(b**2 * at(slope(term.marginal), b), b, term.truth)
     power = tidy(1 + q * slope(term.marginal) / term.marginal, q, term.truth)
     excess = u - 1 - sp.log(u) if power == 0 else (u**power - 1 - power * (u - 1)) / (power * (power - 1))
-    convex = signed(excess) & (sp.Implies(sp.Ne(u, 1), excess > 0) if strictly else sp.true)
-    lemmas = find(convex, [*rule.ranges, u > 0]), find(signed(factor, True), [*term.given, b > 0])
-    if lemmas[0] is None or lemmas[1] is None:
-        return None
-    act = term.normalised(term.share)
+    mean, act = term.truth * term.own + term.each, term.normalised(term.share)
+    height = mean - at(mean, b) - at(term.marginal, b) * (q - b)
     values = {term.truth: entry(rule.truth, i), q: lie, b: act, u: lie / act, **term.names}
-    parts = {"a": substitute(factor, values), "b": substitute(excess, values)}
-    reasons: list[Step] = [*(_cited(lemma, values) for lemma in lemmas), Cite(signed_product, **parts)]
+    parts, reasons = {"a": substitute(factor, values), "b": substitute(excess, values)}, list[Step]()
+    if power.is_Rational and power != 0 and not strictly:  # plain algebra, which is quicker taken whole
+        lemmas = [find(signed(height), [*term.given, q > 0, b > 0])]
+    else:
+        convex = signed(excess) & (sp.Implies(sp.Ne(u, 1), excess > 0) if strictly else sp.true)
+        lemmas = [find(convex, [*rule.ranges, u > 0]), find(signed(factor, True), [*term.given, b > 0])]
+        reasons.append(Cite(signed_product, **parts))
+    if not all(lemmas):
+        return None
     if strictly:
         above = sp.Implies(sp.Ne(values[u], 1), parts["a"] * parts["b"] > 0)
         reasons.append(Have(above, Cite(positive_product, **parts)))
-    mean = term.truth * term.own + term.each
-    heights = over_outcomes(substitute(mean - at(mean, b) - at(term.marginal, b) * (q - b), values), i, p)
+    cites = (_cited(lemma, values) for lemma in lemmas if lemma)
+    heights = over_outcomes(substitute(height, values), i, p)
     masses = (term.mass(term.share, pmv) for pmv in (rule.truth, rule.lie)[: 1 + strictly])
     positive = [Pointwise(mass > 0, variable=i) for mass in masses if term.share.has(*term.labels)]
-    return [*positive, Pointwise(signed(heights), *reasons, variable=i, tight=tight)]
+    return [*positive, Pointwise(signed(heights), *cites, *reasons, variable=i, tight=tight)]
 
 
 def _cited(lemma: Claim, values: Values) -> Cite:

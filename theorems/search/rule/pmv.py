@@ -202,16 +202,18 @@ def _by_norm(
     outer = sp.powsimp(sp.expand((at(part, sp.S.One) + factor * (name - 1)).subs(name, norm**power)))
     entropy, rate = (sp.Lambda(norm, formula) for formula in (outer, outer.diff(norm)))
     way = 1 if number(power, sample) > 1 else -1
-    ranges = [*rule.ranges, a > 0, b > 0]
+    scaled = part.has(shape.length)
+    ranges = [*rule.ranges, a > 0, b > 0, *[shape.length >= 2] * scaled]
     concave = find(signed(entropy(b) + rate(b) * (a - b) - entropy(a)), ranges)
     monotone = find(signed(-way * rate(b), strict=True), ranges)
     if concave is None or monotone is None:
         return None
     holder, gap, norms = _holder(rule, power, way)
+    values = {a: norms[0], b: norms[1]} | ({shape.length: size(p)} if scaled else {})
     return [
         Cite(holder),
-        *(Cite(lemma, **{a.name: norms[0], b.name: norms[1]}) for lemma in (concave, monotone)),
-        Cite(binary.signed_product, a=-way * substitute(rate(b), {b: norms[1]}), b=gap),
+        *(Cite(lemma, **{x.name: value for x, value in values.items()}) for lemma in (concave, monotone)),
+        Cite(binary.signed_product, a=-way * substitute(rate(b), values), b=gap),
     ]
 
 
