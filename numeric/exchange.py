@@ -1,8 +1,9 @@
 """Two forecasters compared by their direct scores, their Kullback complex and the Pareto exchange."""
 
+import os
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from os import PathLike
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,7 +11,6 @@ from numpy.typing import ArrayLike
 from numeric.awards import Status, exchange_rows
 from numeric.quantities import (
     KullbackComplex,
-    Previsions,
     complementary_log_score,
     complex_from_previsions,
     log_score,
@@ -54,7 +54,7 @@ class Comparison:
 
 
 def pareto_exchange(
-    p: ArrayLike | PathLike[str],
+    p: ArrayLike | os.PathLike[str],
     q: ArrayLike | None = None,
     y: ArrayLike | None = None,
     *,
@@ -69,7 +69,7 @@ def pareto_exchange(
     >>> round(sides["p"].pareto_score, 10), round(sides["q"].pareto_score, 10)
     (2.7247448714, -1.9232778659)
     """
-    if isinstance(p, str | PathLike) and q is None and y is None:
+    if isinstance(p, str | os.PathLike) and q is None and y is None:
         return _compare(read_forecasts(p, forecasters))
     if q is None or y is None:
         raise InputError("give the forecasts p and q and the outcomes y, or the path of a file alone")
@@ -115,9 +115,10 @@ def _compare(forecasts: Forecasts) -> Comparison:
     names, p, q, y = forecasts
     status = np.empty(len(y), np.int8)
     awards, logs, complements = np.full((3, 2, len(y)), np.nan)
-    expectations = np.zeros(len(Previsions._fields))
     step = 1 + BLOCK_ENTRIES // p.shape[-1]
-    for start in range(0, len(y), step):
+
+    def fill(start: int) -> np.ndarray:
+        """Scores one block of rows, and gives the sums of its previsions."""
         block = slice(start, start + step)
         status[block], awards[0, block], awards[1, block] = exchange_rows(p[block], q[block], y[block])
         whole = start + np.flatnonzero(status[block] != Status.GAP)
@@ -126,7 +127,11 @@ def _compare(forecasts: Forecasts) -> Comparison:
             logs[side, whole] = log_score(pmv, y[whole])
             complements[side, whole] = complementary_log_score(pmv, y[whole])
         alike = status[whole] != Status.DIFFERENT_SUPPORTS
-        expectations += np.sum(previsions(*(pmv[alike] for pmv in pmvs)), axis=1)
+        return np.sum(previsions(*(pmv[alike] for pmv in pmvs)), axis=1)
+
+    first = fill(0)  # alone, since it compiles the scores
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        expectations = sum(pool.map(fill, range(step, len(y), step)), first)
 
     counts = np.bincount(status, minlength=len(Status)).tolist()
     complete = len(y) - counts[Status.GAP]
@@ -162,7 +167,7 @@ def _compare(forecasts: Forecasts) -> Comparison:
 
 
 def _normalised(rows: np.ndarray) -> np.ndarray:
-    return rows / rows.sum(axis=-1, keepdims=True, dtype=float)
+    return rows / np.einsum("ij->i", rows, dtype=float)[:, None]  # far quicker than `sum` on short rows
 
 
 def _mean_complex(summed_previsions: np.ndarray, rows: int) -> KullbackComplex | None:
