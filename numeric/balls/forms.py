@@ -15,7 +15,7 @@ from theorems.vocabulary.core import over_outcomes
 from theorems.vocabulary.discrete import Lattice
 from theorems.vocabulary.distribution import Continuous, Distribution, Query
 from theorems.vocabulary.measures import OfLaws
-from theorems.vocabulary.node import Law
+from theorems.vocabulary.node import Law, Term
 from theorems.vocabulary.scores import OverThresholds
 
 _TABLES = {v.cdf: p.table_cdf, v.sf: p.table_sf, v.mass: p.table_mass}
@@ -109,6 +109,17 @@ def _difference(term: sp.Add) -> Expr | None:
             if whole == 1 or (isinstance(whole, v.cdf) and whole.law == law):
                 return term - whole + taken + _half_open(law, lo, oo if whole == 1 else whole.x)
     return None
+
+
+def one_fraction(term: sp.Add) -> Expr | None:
+    """1 - (e**x - 1)/(e**x + 1) as 2/(e**x + 1), if terms that may be large cancel exactly in that form."""
+    whole, part = term.as_coeff_Add()
+    above, below = sp.fraction(part)
+    if not whole or not below.is_Add or term.has(Term):
+        return None
+    rest = sp.Add(*(sp.expand_mul(side, deep=False) for side in (whole * below, above)))
+    gone = below.as_coefficients_dict().keys() - rest.as_coefficients_dict().keys()
+    return rest / below if rest and any(x.free_symbols for x in gone) else None
 
 
 @rearranged.register

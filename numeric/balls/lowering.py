@@ -8,7 +8,7 @@ from sympy import Expr, Symbol, oo
 from sympy.codegen.cfunctions import log1p
 
 from numeric.balls import primitives as p
-from numeric.balls.forms import complement, rearranged, standardised
+from numeric.balls.forms import complement, one_fraction, rearranged, standardised
 from numeric.balls.nesting import follow, is_straight, nested_integral
 from theorems import vocabulary as v
 from theorems.catalogue.closed_forms import closed_form
@@ -77,6 +77,8 @@ class _Lowering:
             case p.either(args=ways):  # its differences are to be taken as they stand
                 return p.either(*(sp.Add(*map(self, sp.Add.make_args(way))) for way in ways))
             case sp.Add() if (simpler := rearranged(expr)) is not None:
+                return self(simpler)
+            case sp.Add() if self.varies(expr) and (simpler := one_fraction(expr)) is not None:
                 return self(simpler)
             case Term() | Predicate() if (simpler := self.simpler(expr)) is not None:
                 return self(simpler)

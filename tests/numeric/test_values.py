@@ -216,3 +216,8 @@ def test_a_sum_that_is_carried_on_is_the_sum(lower, upper, term):
     right = sp.S(sum(k * inner(m, k) ** 2 for m in (1, 2) for k in range(7)))
     text = f"summed(summed(k*summed({term}, i, {lower}, {upper})**2, k, 0, 6), m, 1, 2)"
     assert_agrees(value(text), right.evalf(70), 1e-60)
+
+
+def test_a_tail_that_cancels_in_a_fraction():
+    found = value("crps(FromCDF((exp(x) - 1)/(exp(x) + 1), x, 0, oo), 1)")
+    assert str(found) == str(value("4*log(1 + exp(-1)) - 1"))
