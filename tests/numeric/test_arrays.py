@@ -290,3 +290,10 @@ def test_xarray_on_dask_arrays():
     )
     assert lazy.chunks is not None
     assert_allclose(lazy.compute(), function(y.values, xs.values.T[:, None]), rtol=1e-13)
+
+
+def test_the_largest_entry_and_its_first_position():
+    pmvs = [[0.25, 0.375, 0.375], [0.5, 0.25, 0.25]]
+    assert vectorize("max(p)")(pmvs).tolist() == [0.375, 0.5]
+    assert vectorize("argmax(p)")(pmvs).tolist() == [1, 0]
+    assert vectorize("when(min(p) < max(p) - 0.2, 1, 0)")(pmvs).tolist() == [0, 1]

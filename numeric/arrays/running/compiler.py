@@ -116,7 +116,9 @@ class Compiler:
             case Relational():
                 return _free(truths.COMPARISONS[expr.rel_op], *map(self, expr.args))
             case sp.Implies() | sp.ITE() | sp.Xor() | sp.Equivalent():
-                return self(expr.to_nnf(simplify=False))
+                # Its parts are masked, since sympy cannot negate a quantifier.
+                parts = {sp.Dummy(): part for part in expr.args}
+                return self(expr.func(*parts).to_nnf(simplify=False).xreplace(parts))
             case either():
                 forms = tuple(map(self, expr.args))
                 return Step(
