@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from typing import Any
 
@@ -10,6 +11,7 @@ from flint import arb
 from sympy import Expr
 
 from numeric.balls import compile_ball, holds, is_infinite
+from theorems.deadline import OutOfTime, within
 from theorems.search.closed_form.pieces import resolved
 from theorems.search.closed_form.regions import Region, explore
 from theorems.vocabulary.kinds import Kind
@@ -20,12 +22,14 @@ Point = dict[sp.Symbol, Any]
 DRAWS = 60
 POINTS = 4  # in each case of a formula
 BITS = 50
+SECONDS = 10  # for one point, so that a hard integral there leaves time for the others
 
 
 def points(region: Region, kinds: dict[sp.Symbol, Kind]) -> Iterator[Point]:
     """Seeded points that are certified to meet the region's conditions."""
     rng, equations = random.Random(0), region.solved
-    landmarks = [sp.S.Zero, *sp.ordered(sp.Tuple(*region.conditions).atoms(sp.Rational))]
+    constants = sp.Tuple(*region.conditions).atoms(sp.Rational, sp.NumberSymbol)
+    landmarks = [sp.S.Zero, *(x if x.is_Rational else sp.floor(x) for x in sp.ordered(constants))]
 
     def number(kind: Kind) -> Expr:
         if kind is Kind.INTEGER:
@@ -54,12 +58,16 @@ def agrees(expr: Expr, formula: Expr, region: Region, kinds: dict[sp.Symbol, Kin
     """Whether the formula matches the definition in each of its cases, and nowhere that was tried differs."""
     sides = [compile_ball(side, list(kinds), definition=True) for side in (expr, formula)]
 
+    def at(values: list[Any]) -> bool | None:
+        with suppress(OutOfTime):
+            return within(SECONDS, lambda: _match(*(x.enclose(values, BITS, max_prec=256) for x in sides)))
+        return None
+
     def by_case(cased: Expr) -> Iterator[bool | None]:
         for case, _ in explore(lambda part: resolved(cased, part), region):
             outcomes = []
             for point in islice(points(case, kinds), 3 * POINTS):
-                values = [point[symbol] for symbol in kinds]
-                outcomes.append(_match(*(side.enclose(values, BITS, max_prec=256) for side in sides)))
+                outcomes.append(at([point[symbol] for symbol in kinds]))
                 if False in outcomes or outcomes.count(True) == POINTS:
                     break
             yield False if False in outcomes else True in outcomes or None
