@@ -1,5 +1,6 @@
 """Print the benchmark table in Markdown, for the areas named or for all."""
 
+import subprocess
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -20,10 +21,15 @@ def line(row: Row) -> str:
     return f"| {row.task} | {duration(row.seconds)} | {peer} | {ratio} | {row.note} |"
 
 
+def main(areas: list[str]) -> None:
+    if unknown := [area for area in areas if area not in AREAS]:
+        sys.exit(f"unknown area {unknown[0]}; choose from {', '.join(AREAS)}")
+    if len(areas) > 1:  # a process each, so that none inherits the caches or the memory of another
+        sys.exit(max([subprocess.call([sys.executable, "-m", "benchmarks", area]) for area in areas]))
+    print(f"\n### {areas[0]}\n\n| Task | Time | Peer or baseline | Speed-up | Note |\n|---|---|---|---|---|")
+    for row in import_module(f"benchmarks.{areas[0]}").measure():
+        print(line(row), flush=True)
+
+
 if __name__ == "__main__":
-    for area in sys.argv[1:] or AREAS:
-        if area not in AREAS:
-            sys.exit(f"unknown area {area}; choose from {', '.join(AREAS)}")
-        print(f"\n### {area}\n\n| Task | Time | Peer or baseline | Speed-up | Note |\n|---|---|---|---|---|")
-        for row in import_module(f"benchmarks.{area}").measure():
-            print(line(row), flush=True)
+    main(sys.argv[1:] or AREAS)
