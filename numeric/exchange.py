@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike
 
+from numeric.arrays.running.vectors import row_sums
 from numeric.awards import Status, exchange_rows
 from numeric.quantities import (
     KullbackComplex,
@@ -167,7 +168,7 @@ def _compare(forecasts: Forecasts) -> Comparison:
 
 
 def _normalised(rows: np.ndarray) -> np.ndarray:
-    return rows / np.einsum("ij->i", rows, dtype=float)[:, None]  # far quicker than `sum` on short rows
+    return rows / row_sums(rows.astype(float, copy=False))[:, None]
 
 
 def _mean_complex(summed_previsions: np.ndarray, rows: int) -> KullbackComplex | None:

@@ -105,8 +105,7 @@ class Terms:
 
 
 def _may_be_rounded(arg: sp.Expr) -> bool:
-    constants = (part for part in (arg, *arg.atoms(sp.Function, sp.Add)) if part.is_number)
-    return any(not constant.is_Number for constant in constants)
+    return any(part.is_number and not part.is_Number for part in (arg, *arg.atoms(sp.Function, sp.Add)))
 
 
 def number(value: Any) -> sp.Expr:

@@ -5,6 +5,7 @@ Each function draws on the axes and returns a caption, or returns None if it has
 
 import math
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -220,6 +221,7 @@ def _span(laws: Iterable[Any], margin: float, points: int) -> np.ndarray:
     return np.linspace(lo - margin * (hi - lo or 1), hi + margin * (hi - lo or 1), points)
 
 
+@lru_cache(maxsize=32)
 def _quantile(law: Any, level: float) -> float:
     """By bisection, on a scale that is logarithmic far from 0."""
     is_short = sp.Lt(v.cdf(law, _X), sp.Rational(level), evaluate=False)  # told even where no digit is

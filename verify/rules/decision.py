@@ -164,10 +164,8 @@ def _proper(rule: Rule, samples: list[Values]) -> Case | None:
     tie = _first(partial(find_tie, rule), samples)
     proof = attempt(lambda: _propriety(rule, samples[0], strictly=tie is None))
     if proof is None and isinstance(rule, FamilyRule):
-        proof, tie = attempt(lambda: families.in_closed_form(rule, samples[0]), families.SECONDS) or (
-            None,
-            None,
-        )
+        found = attempt(lambda: families.in_closed_form(rule, samples[0]), families.SECONDS)
+        proof, tie = found or (None, None)
     return Case("strictly proper" if tie is None else "proper", tie=tie, proof=proof) if proof else None
 
 
@@ -198,8 +196,7 @@ def _partly_blind(rule: PmvRule, sample: Values) -> Case | None:
     """That a rule which sees only a part of the pmv, such as its mean, is proper. It is the last resort."""
     if (tie := find_tie(rule, sample) or find_tie(rule, sample, level_lines(rule.at(sample)))) is None:
         return None
-    claim = rule.propriety(False)
-    goal = Goal(statement=claim.statement, given=claim.given, kinds=claim.domain.kinds)
+    goal = Goal.of(rule.propriety(False))
     proof = _propriety(rule, sample, strictly=False) or find_proof(goal, seconds=LEMMA_SECONDS)
     return Case("proper", tie=tie, proof=proof) if proof else None
 

@@ -47,10 +47,7 @@ def in_closed_form(rule: FamilyRule, sample: Values) -> tuple[Claim, Witness | N
     if mean is None:
         return None
     tie = tied_laws(rule, sample, mean.statement.rhs)
-    claim = rule.propriety(tie is None)
-    proof = find_proof(
-        Goal(statement=claim.statement, given=claim.given, kinds=claim.domain.kinds), seconds=SECONDS
-    )
+    proof = find_proof(Goal.of(rule.propriety(tie is None)), seconds=SECONDS)
     return (proof, tie) if proof else None
 
 

@@ -180,7 +180,8 @@ def _best_chance(rule: BinaryRule, truth: sp.Expr) -> mpmath.mpf:
 
     if not is_cut_faithfully(rule):
         grid = [x for x in GRID if holds(rule.allowed, {q: x})]
-        options |= {x: x for x in [_valley(cost, grid)]}
+        lowest = _valley(cost, grid)
+        options[lowest] = lowest
     best = options[min(options, key=cost)]
     return mpmath.mpf(best.numerator) / best.denominator
 

@@ -6,10 +6,7 @@ from typing import Any
 import sympy as sp
 
 from theorems.vocabulary.incomplete import standard
-from theorems.vocabulary.kinks import branches_of
 from theorems.vocabulary.node import Node, rebuild, substitute
-
-__all__ = ["LARGEST_EXPANDED", "branches_of", "specialise"]
 
 LARGEST_EXPANDED = 30  # sympy writes out gamma(n) and 2**n in full
 

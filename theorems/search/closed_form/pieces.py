@@ -10,10 +10,10 @@ from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean, BooleanFunction
 
 from theorems.search.closed_form.antiderivatives import Search
-from theorems.search.closed_form.branches import branches_of
 from theorems.search.closed_form.regions import Fork, NotFound, Region, less
 from theorems.vocabulary.core import Binder, weigh
 from theorems.vocabulary.derivatives import diff
+from theorems.vocabulary.kinks import branches_of
 from theorems.vocabulary.node import Term, rebuild
 from theorems.vocabulary.special import gamma_q
 

@@ -27,6 +27,10 @@ class Goal(Claim):
     kinds: Mapping[Any, Kind]
 
     @staticmethod
+    def of(claim: Claim) -> "Goal":
+        return Goal(statement=claim.statement, given=claim.given, kinds=claim.domain.kinds)
+
+    @staticmethod
     def within(problem: Problem, statement: Boolean) -> "Goal":
         """The statement, wherever the problem's conditions hold and its terms are defined."""
         given = conjuncts([*problem.domain.conditions, *problem.given, *problem.defined])

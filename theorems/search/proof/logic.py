@@ -7,12 +7,12 @@ from sympy.logic.boolalg import Boolean
 
 from theorems.claim import Cite, Have
 from theorems.domain import definedness, gather
-from theorems.search.closed_form.branches import branches_of
 from theorems.search.proof.algebra import is_elementary, kernels, zeros
 from theorems.search.proof.goal import Goal, in_case
 from theorems.search.proof.search import Search, Steps
 from theorems.vocabulary.core import weigh
 from theorems.vocabulary.kinds import Kind
+from theorems.vocabulary.kinks import branches_of
 from theorems.vocabulary.logic import every, forall
 from theorems.vocabulary.node import substitute
 
